@@ -1,4 +1,4 @@
-"""What can go wrong: one exception that names the place, the cause and the remedy."""
+"""What can go wrong: one exception that names the place, the cause and the remedy, and one way to warn."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -58,3 +58,13 @@ def located(where: Location | None) -> Iterator[None]:
     except Error as error:
         error.where = error.where or where
         raise
+
+
+def warn(message: object, where: Location | None = None) -> None:
+    """Tell the user of something that did not stop the job, in a whole sentence.
+
+    It goes to the logger `cprm`, and so to standard error unless the program has set up logging.
+    """
+    from logging import getLogger  # Few runs warn, and all start.
+
+    getLogger("cprm").warning("cprm: %s%s", f"{where}: " if where else "", message)
