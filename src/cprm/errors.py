@@ -38,6 +38,10 @@ class Error(Exception):
         return f"{place}{self.cause}. {self.remedy}".rstrip()
 
 
+class UnknownNameError(Error, KeyError):
+    """It is a `KeyError` too, so that `in` and `get` work on results that are mappings."""
+
+
 def unknown(what: str, name: object, known: Iterable[object], where: Location | None = None) -> Error:
     """The error for a name that is not among `known`, with the nearest one as the remedy."""
     names = {str(each).lower(): str(each) for each in known}
@@ -48,6 +52,12 @@ def unknown(what: str, name: object, known: Iterable[object], where: Location | 
     else:
         remedy = "None is declared."
     return Error(f"unknown {what} {name!r}", remedy, where)
+
+
+def unknown_key(what: str, name: object, known: Iterable[object]) -> UnknownNameError:
+    """`unknown`, for a mapping to raise."""
+    error = unknown(what, name, known)
+    return UnknownNameError(error.cause, error.remedy)
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """The `cprm` command. A subcommand is a module whose `app` parses arguments, calls the library and prints."""
 
+import gc
 import io
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
-
-import typer
 
 from cprm.errors import Error
 
@@ -15,6 +16,44 @@ _COMMANDS = (
 
 
 def main() -> None:
+    """Every way that a command can end: status 0, 2 for an `Error`, 130 for Ctrl-C, 1 for a closed pipe."""
+    _tune_process()
+    try:
+        try:
+            _run()
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        _drop_output()
+        sys.exit(1)
+    except OSError as error:
+        _drop_output()
+        _fail(Error(error.strerror or str(error)))
+    except MemoryError:
+        _fail(Error("there is not enough memory", "Give a smaller input, or close other programs."))
+    except Error as error:
+        _fail(error)
+    finally:
+        gc.freeze()  # The process is ending, so its garbage need not be searched for.
+
+
+def _tune_process() -> None:
+    """Settings that a library must leave to its user, but a command may choose."""
+    # Imports and models are many lasting objects, which the collector would search again and again.
+    gc.set_threshold(100_000)
+    # OpenBLAS's idle threads spin for 2**26 cycles, which is as much CPU time as a small query takes.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    if sys.stdout is None:
+        sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _run() -> None:
+    import typer
+
     app = typer.Typer(
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )
@@ -26,10 +65,15 @@ def main() -> None:
     asked = [command for command in _COMMANDS if command in sys.argv[1:2]]
     for command in asked or _COMMANDS:
         app.add_typer(import_module(f"{__name__}.{command}").app)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(prog_name="cprm")
-    except Error as error:
-        print(f"cprm: {error}", file=sys.stderr)
-        sys.exit(2)
+    app(prog_name="cprm")
+
+
+def _drop_output() -> None:
+    """Python would otherwise try to write it again as it exits, and complain."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(error: Error) -> None:
+    print(f"cprm: {error}", file=sys.stderr)
+    sys.exit(2)

@@ -1,6 +1,5 @@
 """`cprm read`."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -100,9 +99,9 @@ def read(
     if about and len(about) > 1:
         raise Error("--about is given more than once for one text", "Give one, or none for every actor.")
     text = read_text(file)
-    api = _start()
+    from cprm.api import reading as api
+
     if each_word:
-        gc.enable()  # Each word leaves a reading behind.
         _follow(api.listen(knowledge or ()).follow(text), as_json)
         return
     if grammar and grammar.lower().removesuffix(".gz").endswith((".pcfg", ".cfg")):
@@ -117,7 +116,6 @@ def read(
             print(f"cprm: note: {liberty}", file=sys.stderr)
     else:
         reading = api.read(text, knowledge or ())
-    gc.freeze()
     from cprm.show.reading import account, skips, view_account
 
     if html:
@@ -153,15 +151,6 @@ def _follow(beliefs: Iterator[tuple[str, "Reading"]], as_json: bool) -> None:
         print(belief_line(word, now.plans))
 
 
-def _start() -> Any:
-    gc.disable()  # Loading makes many lasting objects, and searching them for garbage is slow.
-    from cprm.api import reading
-    from cprm.inference.compiled import start_without_blas
-
-    start_without_blas()
-    return reading
-
-
 def _read_corpus(
     file: str, about: list[str] | None, knowledge: list[str], as_json: bool, given: dict[str, Any]
 ) -> None:
@@ -170,7 +159,6 @@ def _read_corpus(
         raise Error("--chart and the options for dates need --sum", "Add --sum day or --sum week.")
     if about and "companies" in given:
         raise Error("--about does not go with --companies", "Add it to the table.")
-    _start()
     from cprm.api.corpus import read_corpus
     from cprm.formats import save, table
     from cprm.show.pictures import draw
@@ -178,8 +166,6 @@ def _read_corpus(
     given["keep"] = [name.strip() for names in given.get("keep", ()) for name in names.split(",") if name]
     given = {"workers": None, "companies": dict.fromkeys(about, ()) if about else None} | given
     corpus = read_corpus(file, by=period, whole=as_json and not period, knowledge=knowledge, **given)
-    gc.freeze()
-    gc.enable()
     with _progress_bar(corpus, shown=bool(output or period) or not sys.stdout.isatty()):
         if output:
             corpus.save(output, kind)
