@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from numbers import Integral
 from typing import NamedTuple
 
 
@@ -58,6 +59,13 @@ def unknown_key(what: str, name: object, known: Iterable[object]) -> UnknownName
     """`unknown`, for a mapping to raise."""
     error = unknown(what, name, known)
     return UnknownNameError(error.cause, error.remedy)
+
+
+def whole(what: str, value: object, least: int = 1) -> int:
+    """An option that must be a whole number."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise Error(f"{what} cannot be {value!r}", f"Give a whole number, {least} or more.")
+    return int(value)
 
 
 @contextmanager

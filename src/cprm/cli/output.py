@@ -1,6 +1,5 @@
 """What every subcommand prints, and how."""
 
-import json
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -9,5 +8,12 @@ import typer
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 
 
-def print_json(content: Mapping[str, object]) -> None:
-    print(json.dumps(content, indent=2))
+def print_json(content: Mapping[str, object], indent: int | None = 2) -> None:
+    from cprm.formats.json_text import encode
+
+    print(encode(content, indent).decode(), flush=True)
+
+
+def print_json_line(content: Mapping[str, object]) -> None:
+    """One result of a stream."""
+    print_json(content, None)
