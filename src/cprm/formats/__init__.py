@@ -3,12 +3,11 @@
 import re
 from importlib import import_module
 from inspect import signature
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from cprm.errors import Error, Location, located, unknown
-from cprm.formats.files import PathLike, read_bytes, write_text
+from cprm.formats.files import PathLike, extension, read_bytes, write_text
 
 _MODULES = {
     ".cprm": "cprm",
@@ -51,7 +50,7 @@ _SIGNS = {
 def load(path: PathLike, **options: Any) -> Any:
     """Open any supported file, gzipped or not. Its extension names the format."""
     with located(Location(str(path))):
-        read = _format(_signed_extension() if str(path) == "-" else _extension(path)).read
+        read = _format(_signed_extension() if str(path) == "-" else extension(path)).read
         accepted = list(signature(read).parameters)[1:]
         for option in options.keys() - accepted:
             raise unknown("option", option, accepted)
@@ -61,15 +60,11 @@ def load(path: PathLike, **options: Any) -> Any:
 def save(thing: object, path: PathLike) -> None:
     """Write a model or data in the format that the extension names, whole or not at all."""
     with located(Location(str(path))):
-        module = _format(_extension(path))
+        module = _format(extension(path))
         if not hasattr(module, "write"):
             raise Error("this format is read but not written", "Save it as .cprm.")
-        options = _WRITE_OPTIONS.get(_extension(path), {})
+        options = _WRITE_OPTIONS.get(extension(path), {})
         write_text(path, module.write(thing, **options))
-
-
-def _extension(path: PathLike) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
 def _signed_extension() -> str:
@@ -78,7 +73,7 @@ def _signed_extension() -> str:
     return next((each for each, sign in _SIGNS.items() if re.search(sign, content)), ".cprm")
 
 
-def _format(extension: str) -> ModuleType:
-    if extension not in _MODULES:
-        raise unknown("file extension", extension, _MODULES)
-    return import_module(f"{__name__}.{_MODULES[extension]}")
+def _format(ending: str) -> ModuleType:
+    if ending not in _MODULES:
+        raise unknown("file extension", ending, _MODULES)
+    return import_module(f"{__name__}.{_MODULES[ending]}")

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from cprm import limits
-from cprm.errors import Error, Location
+from cprm.errors import Error, Location, located
 
 PathLike = str | os.PathLike[str]
+_PIECE = 1 << 24
 _SEALED = ContextVar[dict[str, bytes] | None]("sealed", default=None)
 
 
@@ -25,23 +26,60 @@ def read_bytes(path: PathLike) -> bytes:
         if str(path) not in uploaded:
             raise _outside(str(path))
         return uploaded[str(path)]
-    try:
+    with reading(where):
         if str(path) == "-":
-            content = _whole(sys.stdin.buffer)
-        else:
-            with (gzip.open if str(path).lower().endswith(".gz") else open)(path, "rb") as file:
-                content = file.read(limits.FILE_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise Error(f"cannot read the file ({reason})", "Check its name and content.", where) from None
-    limits.check("bytes in a file", len(content), limits.FILE_BYTES, "Split it.", where)
-    return bytes(content)
+            return _standard_input(sys.stdin.buffer)
+        _check_size(Path(path).stat().st_size)
+        with (gzip.open if is_zipped(path) else open)(path, "rb") as file:
+            return _content(file)
 
 
 @lru_cache(maxsize=1)
-def _whole(stream: BinaryIO) -> bytes:
-    """Standard input can be read only once, but is asked for again after its format has been told."""
-    return stream.read(limits.FILE_BYTES + 1)
+def _standard_input(stream: BinaryIO) -> bytes:
+    """It can be read only once, but is asked for again after its format has been told."""
+    return _content(stream)
+
+
+def _content(file: Any) -> bytes:
+    """In pieces, as one read up to the limit would first reserve that much memory."""
+    pieces, size = [], 0
+    while piece := file.read(_PIECE):
+        pieces.append(piece)
+        _check_size(size := size + len(piece))
+    return b"".join(pieces)
+
+
+def _check_size(size: int) -> None:
+    limits.check("bytes in a file", size, limits.FILE_BYTES, "Split it.")
+
+
+@contextmanager
+def reading(where: Location) -> Iterator[None]:
+    """Around the opening and reading of a file: what the system refuses becomes an `Error`."""
+    _check_name(where.file)
+    try:
+        with located(where):
+            yield
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise Error(f"cannot read the file ({reason})", "Check its name and content.", where) from None
+
+
+@contextmanager
+def writing(where: Location) -> Iterator[None]:
+    """As `reading`."""
+    _check_name(where.file)
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # Whoever reads it has had enough.
+    except OSError as error:
+        raise Error(f"cannot write the file ({error.strerror})", "Check its folder.", where) from None
+
+
+def _check_name(name: str) -> None:
+    if "\0" in name:
+        raise Error(f"{name[:80]!r} cannot be the name of a file", "Take out its null character.")
 
 
 def read_text(path: PathLike) -> str:
@@ -53,10 +91,20 @@ def read_text(path: PathLike) -> str:
         raise Error("the file is not UTF-8 text", "Save it as UTF-8.", where) from None
 
 
+def read_lines(path: PathLike) -> list[str]:
+    """The lines of a UTF-8 file, without their ends."""
+    return split_lines(read_text(path))
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike with `splitlines`, only CR and LF end one."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def write_text(path: PathLike, text: str) -> None:
     """A `.gz` name is zipped."""
     content = text.encode(errors="backslashreplace")
-    write_bytes(path, gzip.compress(content, mtime=0) if Path(path).suffix.lower() == ".gz" else content)
+    write_bytes(path, gzip.compress(content, mtime=0) if is_zipped(path) else content)
 
 
 def write_bytes(path: PathLike, content: bytes) -> None:
@@ -67,13 +115,13 @@ def write_bytes(path: PathLike, content: bytes) -> None:
 @contextmanager
 def replacing(path: PathLike, draft: Path | None = None) -> Iterator[BinaryIO]:
     """Write a draft, and put it in the file's place in one step, so that a failure leaves what was there."""
-    target = Path(path).resolve()
-    draft = draft or target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
+    with writing(Location(str(path))):
         if is_device(path):
             with Path(path).open("wb") as file:  # A pipe or a device is written to, never replaced.
                 yield file
             return
+        target = Path(os.path.realpath(path))
+        draft = draft or target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
         try:
             with draft.open("wb") as file:
                 yield file
@@ -82,13 +130,19 @@ def replacing(path: PathLike, draft: Path | None = None) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        where = Location(str(path))
-        raise Error(f"cannot write the file ({error.strerror})", "Check its folder.", where) from None
+
+
+def extension(path: PathLike) -> str:
+    """In lower case, and before any `.gz`."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def is_zipped(path: PathLike) -> bool:
+    return str(path).lower().endswith(".gz")
 
 
 def is_device(path: PathLike) -> bool:
-    return Path(path).exists() and not Path(path).is_file()
+    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113
 
 
 @contextmanager
@@ -105,6 +159,9 @@ def beside(path: PathLike, name: str) -> Path:
     """The file that another one names. Ask for it before looking at the disk."""
     if _SEALED.get() is not None:
         raise _outside(name)
+    _check_name(name)
+    if max(map(len, os.fsencode(name).split(b"/"))) > 255 or len(name) > 1000:
+        raise Error(f"{name[:80]!r}... is too long for the name of a file", "Check it.")
     return Path(path).parent / name
 
 
