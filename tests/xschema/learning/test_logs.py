@@ -5,7 +5,8 @@ import pytest
 
 import cprm
 from cprm.errors import Location
-from cprm.xschema.learning import logs, timestamps
+from cprm.sheets import timestamps
+from cprm.xschema.learning import logs
 from cprm.xschema.learning.sheets import Sheet
 
 

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -11,9 +12,9 @@ import numpy as np
 from cprm import limits
 from cprm.errors import Error, Location, unknown
 from cprm.limits.logs import STEPS
-from cprm.xschema.learning import timestamps
+from cprm.sheets import timestamps
+from cprm.sheets.timestamps import Calendar
 from cprm.xschema.learning.sheets import Sheet, folded, is_blank, text
-from cprm.xschema.learning.timestamps import Calendar
 
 _HEADINGS = {
     "case": "caseconceptname case caseid casekey casename casenumber trace traceid processinstanceid run",
@@ -125,9 +126,10 @@ def read(sheet: Sheet, variables: Mapping[str, Variable], options: LogOptions) -
     )
     notes: list[str] = []
     sheet = _events(sheet, roles, ignored, notes)
-    times, calendar = timestamps.read(
-        sheet.column(roles["timestamp"]), sheet.where, options.get("unit"), options.get("day_first")
-    )
+    stamps = sheet.column(roles["timestamp"])
+    times, calendar = timestamps.read(stamps, sheet.where, options.get("unit"), options.get("day_first"))
+    if options.get("unit") and calendar.seconds is None and not isinstance(stamps[0], timedelta):
+        notes.append(f"The timestamps are numbers, and are taken to count {options.get('unit')} already.")
     others = [name for name in sheet.columns if name not in roles.values() and folded(name) not in ignored]
     seen, unused = sightings(sheet, others, variables)
     if unused := [name for name in unused if folded(name) not in _LIFECYCLE]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from cprm.errors import Error, Location, unknown
-from cprm.xschema.learning import logs, sources, timestamps
+from cprm.sheets import timestamps
+from cprm.xschema.learning import logs, sources
 from cprm.xschema.learning.fitting import Entries, settings_of
 from cprm.xschema.learning.following import follow
 from cprm.xschema.learning.logs import Case, Instant, Log, Variable
