@@ -37,7 +37,7 @@ class Oracle:
     def rate(self, t, marking):
         taken = self.amounts(t.inputs, marking)
         degree = min((n // w for n, w in zip(marking, taken, strict=True) if w), default=1)
-        return self.value(t.delay.arguments[0], marking) * min(degree, t.servers)
+        return self.value(t.delay.arguments[0], marking) * min(degree, self.value(t.servers, marking))
 
     def ready(self, t, marking):
         held = dict(zip(self.places, marking, strict=True))
@@ -48,6 +48,7 @@ class Oracle:
             and (marking + self.change(t, marking) <= self.capacity).all()
             and self.value(t.guard, marking)
             and self.value(t.weight, marking)
+            and (t.delay is None or self.value(t.servers, marking))
             and (t.delay is None or t.delay.law != "exponential" or self.rate(t, marking))
         )
 

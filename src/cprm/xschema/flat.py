@@ -126,7 +126,11 @@ def within(place: str, taken: Expression, given: Expression, capacity: Expressio
 
 
 def enabling(transition: Transition, capacities: Mapping[str, Expression]) -> Expression:
-    """The condition under which a transition is enabled, priorities aside."""
+    """The condition under which a transition is enabled, priorities aside.
+
+    It says as an expression what `firing.strength` finds from packed words, for guards and questions that
+    have to speak of enabling: a stage that goes on or is forgotten, and `deadlock`.
+    """
     taken = totals(transition.inputs)
     wanted = [*taken.items(), *(arc[:2] for arc in transition.needs)]
     parts: list[Expression] = [Apply(">=", (Name(place), weight)) for place, weight in wanted]
@@ -134,9 +138,25 @@ def enabling(transition: Transition, capacities: Mapping[str, Expression]) -> Ex
     for place, given in totals(transition.outputs).items() if capacities else ():
         if place in capacities:
             parts.append(within(place, taken.get(place, 0.0), given, capacities[place]))
-    if transition.delay and transition.delay.law in ("exponential", "erlang"):
-        parts.append(apply("!=", transition.delay.arguments[-1], 0.0))
-    return join("and", [*parts, transition.guard, apply("!=", transition.weight, 0.0)], 1.0)
+    parts += [transition.guard, *provisos(transition), apply("!=", strength(transition), 0.0)]
+    return join("and", parts, 1.0)
+
+
+def strength(transition: Transition) -> Expression:
+    """The rate of an exponential transition with all its busy servers, and the weight of any other."""
+    delay = transition.delay
+    if delay is None or delay.law != "exponential":
+        return transition.weight
+    rate = delay.arguments[0]
+    return rate if transition.servers == 1 else join("*", [rate, degree(transition)], 1.0)
+
+
+def provisos(transition: Transition) -> list[Expression]:
+    """That none of a timed transition's numbers is a 0 which disables it, beside its `strength`."""
+    if (delay := transition.delay) is None:
+        return []
+    number = {"exponential": transition.weight, "erlang": delay.arguments[-1]}.get(delay.law, 1.0)
+    return [apply("!=", each, 0.0) for each in (transition.servers, number) if each != 1]
 
 
 def degree(transition: Transition) -> Expression:

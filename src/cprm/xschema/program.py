@@ -7,7 +7,7 @@ import numpy as np
 
 from cprm.errors import Error, unknown
 from cprm.limits.nets import TOKENS
-from cprm.logic.expressions import Apply, Expression, Name, apply, fold, join
+from cprm.logic.expressions import Apply, Expression, Name, fold, join
 from cprm.xschema import flat
 from cprm.xschema.checking import check_delay, whole
 from cprm.xschema.formulas import ONE, Assembler, Formulas, Ints, Records, record, records
@@ -18,6 +18,8 @@ INSTANT, EXPONENTIAL, FIXED, ERLANG, UNIFORM, WEIBULL, LOGNORMAL = range(7)
 _LAWS = {law: code for code, law in enumerate(LAWS, EXPONENTIAL)}
 
 BAD_STRENGTH, BAD_AMOUNT, BAD_DELAY, OVERFLOW = range(1, 5)
+COMPUTED = 3
+"""The `reads` of an arc whose place is in a formula. It is 1 if only `need` and `most` bear on the place."""
 WORD_BITS = 62
 """Two fields can be added in one word without reaching its sign."""
 WIDE = TOKENS.bit_length()
@@ -151,7 +153,8 @@ class Lowered:
             raise unknown("place", missing.args[0], self.places) from None
         delay, guard = transition.delay, transition.guard
         law, rank, first, second, busy = INSTANT, 0, ONE, ONE, ONE
-        strength = weight = add(transition.weight)
+        strength, weight = add(flat.strength(transition)), add(transition.weight)
+        conditions += flat.provisos(transition)
         if delay is None:
             rank = self._ranks[transition.priority]
         else:
@@ -159,26 +162,17 @@ class Lowered:
             rate = delay.arguments[-1]
             if law > FIXED or not (isinstance(rate, tuple) or 0 <= rate < np.inf):
                 check_delay(transition.name, delay)
-            if transition.servers != 1:
-                conditions.append(apply("!=", transition.servers, 0.0))
-                if not isinstance(transition.servers, tuple) and transition.servers != np.inf:
-                    whole(transition.servers, f"the servers of {transition.name}")
-            if law == EXPONENTIAL:
-                single = transition.servers == 1
-                strength = add(rate if single else join("*", [rate, flat.degree(transition)], 1.0))
-                if weight != ONE:
-                    conditions.append(apply("!=", transition.weight, 0.0))
-            else:
+            if not isinstance(transition.servers, tuple) and transition.servers not in (1, np.inf):
+                whole(transition.servers, f"the servers of {transition.name}")
+            if law != EXPONENTIAL:
                 first, second, busy = add(delay.arguments[0]), add(rate), add(flat.degree(transition))
-                if law == ERLANG:
-                    conditions.append(apply("!=", rate, 0.0))
         condition = add(join("and", [guard, *conditions], 1.0) if conditions else guard)
         used = [condition, strength, busy]
         if conditions:
             used += [formula for arc in arcs.values() for formula in arc[_TAKEN:_READS] if formula >= 0]
         for formula in used:
             for place in self._assembler.reads[formula]:
-                self._arc(arcs, number, self.net.places[place].name)[_READS] = 1
+                self._arc(arcs, number, self.net.places[place].name)[_READS] = COMPUTED
         for arc in sorted(arcs.values()):
             self._arc_numbers += arc
         dynamic = len(used) > 3

@@ -1,6 +1,7 @@
 """The step clock: where a net may be one tick later, and with what probability."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from cprm.errors import Error, unknown
 from cprm.limits.nets import STEP_BYTES, TOKENS
 from cprm.logic.expressions import Expression
 from cprm.xschema import flat, tick
-from cprm.xschema.formulas import Floats
 from cprm.xschema.net import Net, resolve
 from cprm.xschema.parts import Delay
 from cprm.xschema.program import Lowered, Program
 from cprm.xschema.unfolding import structural
+
+if TYPE_CHECKING:
+    from cprm.xschema.simulation.ticks import Ticker
 
 Marking = tuple[int, ...]
 Parameters = Mapping[str, float] | None
@@ -44,6 +47,7 @@ class StepClock:
         self._defaults = dict(plain.parameters) if derived else None
         self._width = tick.row_width(self._program)
         self._spare: list[tuple[Program, tick.Graph, tick.Scratch]] = []
+        self._tickers: list[Ticker] = []
 
     def declared(self, parameters: Parameters = None) -> Marking:
         """The declared marking, before anything has fired."""
@@ -55,11 +59,11 @@ class StepClock:
 
     def settle(self, marking: Sequence[int], parameters: Parameters = None) -> dict[Marking, float]:
         """Where instantaneous firings lead from a marking, such as one that was given tokens from outside."""
-        return self._run(marking, tick.AFTER, parameters, None)
+        return self._run(marking, tick.AFTER, parameters)
 
     def step(self, marking: Sequence[int], parameters: Parameters = None) -> dict[Marking, float]:
         """The tangible markings one tick later."""
-        return self._run(marking, tick.BEFORE, parameters, None)
+        return self._run(marking, tick.BEFORE, parameters)
 
     def draw(
         self,
@@ -70,7 +74,19 @@ class StepClock:
         step: bool = True,
     ) -> Marking:
         """One outcome of `step`, or else of `settle`, drawn without listing the others."""
-        (outcome,) = self._run(marking, tick.BEFORE if step else tick.AFTER, parameters, random)
+        from cprm.xschema.simulation import ticks
+
+        self._check(marking)
+        program = self._program.private()
+        self._set(program, parameters)
+        try:
+            ticker = self._tickers.pop()
+        except IndexError:
+            ticker = ticks.new_ticker(self.lowered)
+        ticker.marking[:], ticker.stream[0] = marking, random.integers(1 << 63)
+        ticks.check(self.lowered, program, ticker, ticks.draw(program, ticker, bool(step)))
+        outcome = tuple(ticker.marking.tolist())
+        self._tickers.append(ticker)
         return outcome
 
     def _values(self, parameters: Parameters) -> Mapping[str, float]:
@@ -83,31 +99,33 @@ class StepClock:
             raise unknown("parameter", name, self._registers)
         return parameters if self._defaults is None else resolve({**self._defaults, **parameters})
 
-    def _run(
-        self, marking: Sequence[int], phase: int, parameters: Parameters, random: np.random.Generator | None
-    ) -> dict[Marking, float]:
+    def _check(self, marking: Sequence[int]) -> None:
         places = len(self.places)
         if len(marking) != places or (places and not 0 <= min(marking) <= max(marking) <= TOKENS):
             raise Error(
                 f"a marking of this net is {places} counts of tokens", "Follow the order of `places`."
             )
+
+    def _set(self, program: Program, parameters: Parameters) -> None:
+        registers = program.formulas.registers
+        registers[:] = self._program.formulas.registers
+        for name, value in self._values(parameters).items():
+            if name in self._registers:
+                registers[self._registers[name]] = value
+
+    def _run(self, marking: Sequence[int], phase: int, parameters: Parameters) -> dict[Marking, float]:
+        self._check(marking)
+        places = len(self.places)
         # Each call takes a workspace for itself, so that threads can share a clock.
         try:
             program, graph, scratch = self._spare.pop()
         except IndexError:
             program, graph, scratch = self.workspace(256)
-        registers = self._program.formulas.registers.copy()
-        for name, value in self._values(parameters).items():
-            if name in self._registers:
-                registers[self._registers[name]] = value
-        draws: Floats = _NO_DRAWS
         while True:
-            program.formulas.registers[:] = registers
+            self._set(program, parameters)
             graph.rows[0, :places], graph.rows[0, places] = marking, phase
             graph.slots.fill(0)
-            if random is not None:  # A second try keeps its draws, or short paths would be favoured.
-                draws = np.append(draws, random.random(len(graph.rows) - len(draws)))
-            finals = tick.tick(program, graph, scratch, draws)
+            finals = tick.tick(program, graph, scratch, _NO_DRAWS)
             self.lowered.check(program)
             if finals != tick.FULL:
                 break

@@ -199,7 +199,7 @@ def _choose(program: Program, graph: Graph, scratch: Scratch, row: Ints) -> None
 
 
 @borrowing
-def _claim(program: Program, at: int, row: Ints) -> tuple[int, int]:
+def claim(program: Program, at: int, row: Ints) -> tuple[int, int]:
     """The tokens and the room that arc `at` uses up."""
     take, give = amounts(program, program.arcs[at], row)
     bounded = program.fields[program.arcs[at].place].capacity >= 0
@@ -225,7 +225,7 @@ def _drop_losers(program: Program, scratch: Scratch, row: Ints) -> int:
             fits = True
             for at in range(program.arc_starts[transition], program.arc_starts[transition + 1]):
                 place = program.arcs[at].place
-                take, room = _claim(program, at, row)
+                take, room = claim(program, at, row)
                 fits &= take <= left[place] and (room == 0 or room <= left[places + place])
             if fits:
                 scratch.status[transition], seed = _LIVE, transition
@@ -238,7 +238,7 @@ def _drop_losers(program: Program, scratch: Scratch, row: Ints) -> int:
 @inlined
 def _add_claims(program: Program, transition: int, row: Ints, resources: Ints, sign: int) -> None:
     for at in range(program.arc_starts[transition], program.arc_starts[transition + 1]):
-        take, room = _claim(program, at, row)
+        take, room = claim(program, at, row)
         resources[program.arcs[at].place] += sign * take
         resources[len(program.fields) + program.arcs[at].place] += sign * room
 
@@ -258,7 +258,7 @@ def _gather_rivals(program: Program, scratch: Scratch, row: Ints, seed: int) -> 
             linked = transition == seed
             for at in range(program.arc_starts[transition], program.arc_starts[transition + 1]):
                 place = program.arcs[at].place
-                take, room = _claim(program, at, row)
+                take, room = claim(program, at, row)
                 linked |= take > 0 and _contested(scratch, place)
                 linked |= room > 0 and _contested(scratch, places + place)
             if linked:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from cprm import limits
 from cprm.limits.logs import CELLS, MARKINGS
-from cprm.logic.expressions import Expression, apply, fold, join, names
+from cprm.logic.expressions import Expression, apply, fold, names
 from cprm.xschema import flat
 from cprm.xschema.execution import Player
 from cprm.xschema.formulas import Floats
@@ -66,10 +66,9 @@ class Space:
         self.net = net = flat.staged(replace(net, transitions=tuple(plain)), stages)
         lowered = Lowered(flat.bind(net))
         self.places, self.declared, self._player = lowered.places, tuple(lowered.initial()), Player(lowered)
-        self._written = [
-            join("*", [each.delay.arguments[0], flat.degree(each)], 1.0) if each.delay else each.weight
-            for each in net.transitions
-        ]
+        self._written = list(map(flat.strength, net.transitions))
+        self._arcs = lowered.arcs
+        self._shown = np.array([not each.name.startswith(flat.HIDDEN) for each in net.transitions], np.bool_)
         self._reads = [[name for name in names(each) if name in self.places] for each in self._written]
         self.room = min(MARKINGS, CELLS // max(len(self.places), 1))
         """The most rows that may be held."""
@@ -107,15 +106,9 @@ class Space:
 
     def is_spent(self, state: int) -> bool:
         """Whether every transition lacks tokens."""
-        row = self.rows[state]
-        return all(
-            any(
-                not isinstance(weight, tuple) and row[self.places[place]] < weight
-                for place, weight, _ in (*each.inputs, *each.needs)
-            )
-            for each in self.net.transitions
-            if not each.name.startswith(flat.HIDDEN)
-        )
+        arcs, hopeful = self._arcs, self._shown.copy()
+        hopeful[arcs["rule"][np.array(self.rows[state], np.int64)[arcs["place"]] < arcs["need"]]] = False
+        return not hopeful.any()
 
     def _strength(self, transition: int, row: Row) -> int:
         read = self._reads[transition]
