@@ -3,6 +3,7 @@
 Usage: python scripts/build_tables.py ../shared/data [TABLE ...]
 """
 
+import json
 import lzma
 import sys
 import tarfile
@@ -49,7 +50,7 @@ def annotated(data, name):
     with lzma.open(data / f"lexical/framenet17/{name}.jsonl.xz", "rt", encoding="utf-8") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                sentences.append(framenet_annotations.read_line(line, lexical.framenet()))
+                sentences.append(framenet_annotations.sentence_of(json.loads(line), lexical.framenet()))
             except Error as error:
                 print(f"  left out {name}, line {number}: {error.cause}")
     return sentences

@@ -21,6 +21,8 @@ def test_round_trip(tmp_path):
         (lambda content: b"", "not a trained table"),
         (lambda content: content[:-3], "cut short"),
         (lambda content: content[:30], "cut short"),
+        (lambda content: content[:-1] + b"x", "damaged"),
+        (lambda content: content.replace(b"[3, 2]", b"[2, 3]"), "damaged"),
         (lambda content: content.replace(b"<f4", b"|O8"), "damaged"),
         (lambda content: content.replace(b'"version": 1', b'"version": 2'), "version 2 of 'test'"),
     ],

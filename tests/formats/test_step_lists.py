@@ -22,8 +22,8 @@ def test_case_line_ends_and_empty_lines_make_no_difference(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause", "number"),
     [
-        (GOOD + "boil water", "not a JSON object", 2),
-        (GOOD + "[" * 100_000, "not a JSON object", 2),
+        (GOOD + "boil water", "not JSON", 2),
+        (GOOD + "[" * 100_000, "not JSON", 2),
         ('{"steps": ["a"]}', "'scenario' is missing", 1),
         ('{"steps": ["a"], "Steps": []}', "given twice", 1),
         (GOOD + line(steps="boil"), "not a list of texts", 2),

@@ -4,12 +4,15 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cache
-from importlib.resources import files
+from os import PathLike
 from typing import Any
 
-from cprm.errors import Error
+from cprm.api import BUNDLED
+from cprm.errors import Error, Location, located, whole
+from cprm.formats import json_values
+from cprm.json_fields import Fields
 from cprm.reading.dialogue.model import GoalModel
-from cprm.reading.dialogue.schema import SlotWords, field, services_of
+from cprm.reading.dialogue.schema import SlotWords, services_of
 from cprm.reading.dialogue.spotting import Phrases
 from cprm.reading.dialogue.tracker import Knowledge, Tracker
 
@@ -36,11 +39,8 @@ class GoalTracker(Tracker):
         today: date | str | None = None,
         model: GoalModel | Mapping[str, Any] | None = None,
     ) -> None:
-        knowledge, self._own_model = _knowledge(), model is not None
-        if model is not None:
-            knowledge = knowledge._replace(
-                model=model if isinstance(model, GoalModel) else GoalModel.of(model)
-            )
+        self._own_model = model is not None
+        knowledge = _knowledge(model if isinstance(model, GoalModel | None) else GoalModel.of(model))
         try:
             day = date.today() if today is None else date.fromisoformat(str(today)[:10])
         except ValueError:
@@ -64,9 +64,10 @@ class GoalTracker(Tracker):
     def from_dict(cls, saved: Any) -> "GoalTracker":
         if not isinstance(saved, Mapping) or saved.get("version") != _VERSION:
             raise Error(f"this is not a saved tracker of version {_VERSION}", "Give what to_dict() gave.")
+        fields = Fields(saved, "a saved tracker", "schema events")
         options = {key: saved.get(key) for key in ("service", "calibrated", "today", "model")}
-        tracker = cls(field(saved, "schema", list, "a saved tracker"), **options)  # type: ignore[arg-type]
-        tracker.replay(field(saved, "events", list, "a saved tracker"))
+        tracker = cls(fields.get("schema", list), **options)  # type: ignore[arg-type]
+        tracker.replay(fields.get("events", list))
         return tracker
 
     def to_json(self) -> str:
@@ -74,24 +75,35 @@ class GoalTracker(Tracker):
 
     @classmethod
     def from_json(cls, text: str) -> "GoalTracker":
-        from cprm.formats.dialogues import parsed
+        return cls.from_dict(json_values.parsed(text))
 
-        return cls.from_dict(parsed(text))
-
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __getstate__(self) -> dict[str, Any]:
         """A copy does not carry the bundled knowledge along."""
-        return type(self).from_dict, (self.to_dict(),)
+        return vars(self) | {"knowledge": self.knowledge.model if self._own_model else None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, knowledge=_knowledge(state["knowledge"]))
 
 
-def learn_goals(schema: Any, dialogues: Iterable[Any], seed: int = 0) -> GoalModel:
-    """Weights from dialogues whose user turns have a `state`, and which have a `goal`."""
+def learn_goals(schema: Any, dialogues: Iterable[Any] | str | PathLike[str], seed: int = 0) -> GoalModel:
+    """Weights from dialogues, or a file of them, whose user turns have a `state`, and which have a `goal`."""
+    from cprm.reading.dialogue.labelled import labelled
     from cprm.reading.dialogue.learning import learn
 
-    return learn(services_of(schema), dialogues, _slot_words(), seed)
+    services, seed, checked = services_of(schema), whole("seed", seed, 0), []
+    if isinstance(dialogues, str | PathLike):
+        file, entries = Location(str(dialogues)), json_values.entries(dialogues)
+    else:
+        file, entries = None, ((Location(f"dialogue {at}"), each) for at, each in enumerate(dialogues, 1))
+    for where, entry in entries:
+        with located(where):
+            checked.append(labelled(entry, services))
+    with located(file):
+        return learn(services, checked, _slot_words(), seed)
 
 
 def _bundled(name: str) -> Any:
-    return json.loads((files("cprm") / "knowledge" / "dialogue" / f"{name}.json").read_text("utf-8"))
+    return json.loads((BUNDLED / "dialogue" / f"{name}.json").read_text("utf-8"))
 
 
 def _slot_words() -> SlotWords:
@@ -100,8 +112,12 @@ def _slot_words() -> SlotWords:
     return SlotWords(sorts, directions, *(tuple(words[key].items()) for key in ("stays", "alike")))
 
 
+def _knowledge(model: GoalModel | None) -> Knowledge:
+    return _bundled_knowledge() if model is None else _bundled_knowledge()._replace(model=model)
+
+
 @cache
-def _knowledge() -> Knowledge:
+def _bundled_knowledge() -> Knowledge:
     said = _bundled("phrases")
     phrases = Phrases(
         said["acts"], said["units"], said["asks"], said["synonyms"], frozenset(said["fillers"].split())

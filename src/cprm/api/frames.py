@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cprm.api import lexical
-from cprm.errors import Error
+from cprm.errors import Error, whole
 from cprm.formats import arrays
 from cprm.formats.files import PathLike
 from cprm.language.clauses import Clauses
@@ -78,6 +78,7 @@ def learn(
     from cprm.formats import framenet_annotations
     from cprm.language.frames import learning
 
+    seed = whole("seed", seed, 0)
     files = [[each] if isinstance(each, str | Path) else each for each in (texts, exemplars)]
     if arrays.writable(output) in [Path(each).resolve() for paths in files for each in paths]:
         raise Error("the model would replace its own annotations", "Give it another name.")

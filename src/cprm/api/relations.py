@@ -3,11 +3,10 @@
 import os
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 
 from cprm import limits
 from cprm.api import BUNDLED, lexical
-from cprm.errors import Error, Location, located
+from cprm.errors import Error, Location, located, whole
 from cprm.formats import arrays, labels
 from cprm.formats.files import PathLike
 from cprm.language.unl.cues import Cues
@@ -46,6 +45,7 @@ def learn_relations(
     """
     from cprm.language.unl import training
 
+    seed = whole("seed", seed, 0)
     corpora = [labels.read(path) for path in ([files] if isinstance(files, str | os.PathLike) else files)]
     sentences = [sentence for corpus in corpora for sentence in corpus.sentences]
     names = [label.name for sentence in sentences for label in sentence.labels]
@@ -62,9 +62,14 @@ def learn_relations(
     return training.learn(own, cues(), seed, background)
 
 
-def save_model(model: Model, path: PathLike) -> None:
-    if Path(path).is_file() and _holds_labels(path):
+def check_output(path: PathLike) -> None:
+    """Refuse what `save_model` would, before any time goes into learning."""
+    if arrays.writable(path).exists() and _holds_labels(path):
         raise Error("the file holds labelled sentences", "Give the model another name.", Location(str(path)))
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    check_output(path)
     arrays.save(path, KIND, VERSION, model.to_arrays())
 
 

@@ -1,6 +1,5 @@
 """`cprm dialogue`: follow a user's goal through recorded turns, or at a prompt."""
 
-import json
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from cprm.cli.output import print_json_line
 from cprm.errors import Error, Location, located
 
 if TYPE_CHECKING:
@@ -37,21 +37,26 @@ def dialogue(
 ) -> None:
     """Print the user's goal after each turn, and what is most worth asking next."""
     from cprm.api.dialogue import GoalTracker
-    from cprm.formats.dialogues import read_json
+    from cprm.formats import json_values
     from cprm.formats.files import write_text
+    from cprm.reading.dialogue.model import GoalModel
 
     if restore and (schema or service or today or calibrated or weights):
         raise Error("a restored tracker has its own schema and settings", "Leave them out.")
     if turns and (say or database):
         raise Error("--say and --database are for typed turns", "Leave out the file of turns.")
-    saved, services, model = (read_json(each) if each else None for each in (restore, schema, weights))
+    saved, services = (json_values.read(each) if each else None for each in (restore, schema))
+    with located(Location(weights or "")):
+        model = GoalModel.of(json_values.read(weights)) if weights else None
+    if schema and services is None:
+        raise Error("the schema is null", "List its services.", Location(schema))
 
     def start(own: Any = None) -> GoalTracker:
         if restore:
             return GoalTracker.from_dict(saved)
         return GoalTracker(services, service or own, calibrated=calibrated, today=today, model=model)
 
-    with located(Location(file) if (file := restore or schema or weights) else None):
+    with located(Location(file) if (file := restore or schema) else None):
         tracker = start()
     if turns:
         tracker = _follow(turns, tracker, start, as_json)
@@ -64,23 +69,26 @@ def dialogue(
 def _follow(
     file: str, tracker: "GoalTracker", start: Callable[[Any], "GoalTracker"], as_json: bool
 ) -> "GoalTracker":
-    from cprm.formats.dialogues import read_entries
-    from cprm.reading.dialogue.schema import field
-    from cprm.reading.dialogue.turns import USER, speaker_of
+    from cprm.formats import json_values
+    from cprm.json_fields import Fields
+    from cprm.reading.dialogue.turns import USER, fields_of, speaker_of
     from cprm.show.dialogue import show
 
-    for where, entry in read_entries(file):
+    def observe(turn: Any, place: dict[str, Any]) -> None:
+        goal = tracker.observe(turn)
+        if speaker_of(fields_of(turn)) == USER:
+            heading = ", ".join(f"{key} {value}" for key, value in place.items())
+            print_json_line(place | goal.to_dict()) if as_json else print(f"{heading}: {show(goal)}")
+
+    for where, entry in json_values.entries(file):
         with located(where):
-            whole = isinstance(entry, dict) and "turns" in entry
-            if whole:
-                tracker = start(entry.get("service"))
-            name = {"dialogue": entry.get("id", where.line)} if whole else {}
-            for number, turn in enumerate(field(entry, "turns", list, "a dialogue") if whole else [entry]):
-                goal = tracker.observe(turn)
-                if isinstance(turn, str) or speaker_of(turn) == USER:
-                    place = name | {"turn": number} if whole else {"line": where.line}
-                    heading = ", ".join(f"{key} {value}" for key, value in place.items())
-                    print(json.dumps(place | goal.to_dict()) if as_json else f"{heading}: {show(goal)}")
+            if not isinstance(entry, dict) or "turns" not in map(str.lower, entry):
+                observe(entry, {"line": where.line})
+                continue
+            whole = Fields(entry, "a dialogue", "turns id service services")
+            tracker = start(whole.get("service", str, "") or None)
+            for number, turn in enumerate(whole.get("turns", list)):
+                observe(turn, {"dialogue": whole.get("id", default=where.line), "turn": number})
     return tracker
 
 
@@ -103,6 +111,8 @@ def _converse(tracker: "GoalTracker", said: list[str] | None, database: str | No
             if line.lstrip().startswith("{"):
                 raise Error("this is JSON, not a user's words", "Give - to read turns from standard input.")
             goal, reply = clerk.answer(line)
-            text = f"{show(goal, question=False)}\n{reply}"
-            print(json.dumps(goal.to_dict() | {"reply": reply}) if as_json else text, flush=True)
+            if as_json:
+                print_json_line(goal.to_dict() | {"reply": reply})
+            else:
+                print(f"{show(goal, question=False)}\n{reply}", flush=True)
         print(prompt, end="", file=sys.stderr, flush=True)

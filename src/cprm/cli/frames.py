@@ -1,6 +1,5 @@
 """`cprm frames`."""
 
-import gc
 from typing import Annotated
 
 import typer
@@ -35,7 +34,6 @@ def frames(
     if (file or target) if frame else (save_net or save_model):
         raise Error("these options do not go together", "Give either a text, or --frame and what to save.")
     text, spans = "" if frame else read_text(file or "-"), [_span(each) for each in target or ()]
-    gc.disable()  # Loading makes many lasting objects, and searching them for garbage is slow.
     from cprm.api import frames as api
     from cprm.formats import save
     from cprm.show.frames import account, scenario_account

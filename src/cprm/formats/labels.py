@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from cprm import limits
 from cprm.errors import Error, Location, located, unknown
-from cprm.formats.files import PathLike, read_text
+from cprm.formats.files import PathLike, read_lines
 from cprm.language.unl.corpus import Corpus, Label, Labelled
 from cprm.language.unl.inventory import RELATIONS
 from cprm.language.words import Span
@@ -32,7 +32,7 @@ _FORM = "Write each as label(source, target), with quotes around a phrase that h
 
 def read(path: PathLike) -> Corpus:
     names, sentences = tuple(RELATIONS), list[tuple[str, Location, list[tuple[str, Location]]]]()
-    for number, written in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
+    for number, written in enumerate(read_lines(path), 1):
         line, where = written.strip(), Location(str(path), number)
         limits.check("characters in a line", len(line), unl_limits.LINE_CHARACTERS, "Split it.", where)
         if (header := _HEADER.fullmatch(line)) and header[1] != _VERSION:

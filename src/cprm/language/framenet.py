@@ -20,7 +20,7 @@ from cprm.logic.ontology import Ontology
 
 VERSION = 1
 INHERITANCE, PERSPECTIVE, SUBFRAME, PRECEDES = "Inheritance", "Perspective_on", "Subframe", "Precedes"
-CAUSATIVE, INCHOATIVE, USING = "Causative_of", "Inchoative_of", "Using"
+CAUSATIVE, INCHOATIVE = "Causative_of", "Inchoative_of"
 
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]")
 
@@ -45,6 +45,10 @@ class Unit(NamedTuple):
     @property
     def pos(self) -> str:
         return self.name.rpartition(".")[2]
+
+    def is_of(self, pos: str) -> bool:
+        """Whether it has a part of speech, named as WordNet does."""
+        return self.pos == ("adv" if pos == "r" else pos)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -116,7 +120,7 @@ class FrameNet(Ontology):
 
     def types_of(self, word: str, pos: str = "n") -> Mapping[str, float]:
         """The frames that a word can evoke, all equally likely: it takes a sentence to choose."""
-        frames = [unit.frame for unit in self.units(word) if unit.pos == {"r": "adv"}.get(pos, pos)]
+        frames = [unit.frame for unit in self.units(word) if unit.is_of(pos)]
         return dict.fromkeys(frames, 1 / max(len(set(frames)), 1))
 
     def role_lineage(self, frame: str, role: str) -> list[tuple[str, str]]:

@@ -8,6 +8,5 @@ SCENARIO_STEPS = 4000
 LIST_STEPS = 200
 CHARACTERS = 1000
 """One step, label or title."""
-LINE_CHARACTERS = 500_000
 FEWEST_LISTS = 3
 """With fewer, what is usual cannot be told from what one list happens to say."""

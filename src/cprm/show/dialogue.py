@@ -1,7 +1,7 @@
 """A dialogue's goal as text."""
 
 from cprm.reading.dialogue.results import Goal
-from cprm.show.text import aligned
+from cprm.show.text import aligned, printable
 
 
 def show(goal: Goal, *, question: bool = True) -> str:
@@ -17,4 +17,4 @@ def show(goal: Goal, *, question: bool = True) -> str:
     lines = [f"{goal.service}", *(f"  {line}" for line in aligned(rows))]
     if question:
         lines.append(f"  Ask: {goal.next_question}" if goal.next_question else "  Ready.")
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))

@@ -17,7 +17,7 @@ def goals(
         str, Argument(help="Dialogues with their states and goals, one on each line, or -.")
     ],
     output: Annotated[str, Option("--output", "-o", help="Save the weights, as JSON.")],
-    seed: int = 0,
+    seed: Annotated[int, Option(min=0)] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Learn the weights by which `cprm dialogue` finds goals."""
@@ -25,10 +25,10 @@ def goals(
 
     from cprm.api.dialogue import learn_goals
     from cprm.errors import Location, located
-    from cprm.formats.dialogues import read_entries, read_json
+    from cprm.formats import json_values
     from cprm.formats.files import write_text
 
-    with located(Location(dialogues)):
-        model = learn_goals(read_json(schema), (each for _, each in read_entries(dialogues)), seed)
+    with located(Location(schema)):
+        model = learn_goals(json_values.read(schema), dialogues, seed)
     write_text(output, json.dumps(model.to_dict(), indent=0) + "\n")
     print_json(model.to_dict()) if as_json else print(model)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from cprm.cli.output import AsJson, print_json
+from cprm.prose import counted
 
 app = typer.Typer()
 
@@ -23,8 +24,10 @@ def relations(
     """Learn to find and label relations from labelled sentences."""
     from cprm.api import relations as api
 
+    api.check_output(output)
     model = api.learn_relations(files, alone=alone, partial=partial, seed=seed)
     api.save_model(model, output)
-    print_json(model.to_dict()) if as_json else print(
-        f"Wrote {output}, which knows {len(model.labels)} label{'s' * (len(model.labels) != 1)}."
-    )
+    if as_json:
+        print_json(model.to_dict())
+    else:
+        print(f"Wrote {output}, which knows {counted(len(model.labels), 'label')}.")

@@ -7,6 +7,7 @@ from cprm.language.classifier import Example
 from cprm.language.context import Context
 from cprm.language.framenet import FrameNet
 from cprm.language.frames.targets import Choice, Target
+from cprm.language.wordnet import part_of_speech
 from cprm.language.words import Word
 
 NO_FRAME = "?"
@@ -29,9 +30,9 @@ def target_example(word: Word, choices: Sequence[Choice]) -> Example:
 
 def by_frame(target: Target, choices: Sequence[Choice]) -> list[Choice]:
     """One choice for each frame: the longest, and of the head's part of speech if there is one."""
-    pos = {"NN": "n", "VB": "v", "JJ": "a", "RB": "adv"}.get(target.head.tag[:2])
+    pos = part_of_speech(target.head)
     best: dict[str, Choice] = {}
-    for each in sorted(choices, key=lambda choice: (-len(choice.words), choice.unit.pos != pos)):
+    for each in sorted(choices, key=lambda choice: (-len(choice.words), not choice.unit.is_of(pos))):
         best.setdefault(each.unit.frame, each)
     return list(best.values())
 

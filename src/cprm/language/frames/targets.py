@@ -83,7 +83,7 @@ class Lexicon:
                 how = f"{'hypernym' if height else 'synonym'} {rank}"
                 for word in self._wordnet[name].words:
                     for unit in self._framenet.units(word) if squeezed(word) != without else ():
-                        if unit.pos == {"r": "adv"}.get(pos, pos):
+                        if unit.is_of(pos):
                             found.setdefault(unit.frame, Choice(unit, how, target.words))
                             votes[unit.frame] += 1
         return [each._replace(how=f"{each.how} {min(votes[name], 4)}") for name, each in found.items()]

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from scipy.cluster.hierarchy import DisjointSet
 
 from cprm import limits
-from cprm.errors import Error
+from cprm.errors import Error, unknown
 from cprm.language.parsing import parse
 from cprm.language.senses import SenseChooser
 from cprm.language.unl import spans
 from cprm.language.unl.attributes import attributes
 from cprm.language.unl.cues import Cues
 from cprm.language.unl.graph import Arc, Document, Graph, Node
-from cprm.language.unl.model import Model, check_method
+from cprm.language.unl.model import METHODS, Model
 from cprm.language.unl.results import Relation, Relations
 from cprm.language.unl.sentence import Sentence, sentences
 from cprm.language.unl.spans import Pair
@@ -39,7 +39,8 @@ class Link(NamedTuple):
 def extract(
     text: str, pairs: Iterable[Any] | None, model: Model, cues: Cues, chooser: SenseChooser, method: str
 ) -> Relations:
-    check_method(method)
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
     if not isinstance(text, str):
         raise Error(f"the text is {type(text).__name__}, not str", "Give one string of English.")
     given = None if pairs is None else _checked(pairs, text)

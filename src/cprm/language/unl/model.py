@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cprm.errors import Error, unknown
+from cprm.errors import Error
 from cprm.language.classifier import Classifier
 from cprm.language.shelf import Arrays
 from cprm.language.unl.cues import Cues
@@ -39,7 +39,7 @@ class Model:
 
     def probabilities(self, pairs: Sequence[Pair], cues: Cues, method: str) -> NDArray[np.floating[Any]]:
         """P(label | pair, that it is related), with a column for each of `labels`."""
-        if check_method(method) == "learned":
+        if method == "learned":
             return self.labeller.probabilities([cues.for_labelling(pair) for pair in pairs])
         return self.interpolation.probabilities([sentence.features(*words) for sentence, *words in pairs])
 
@@ -61,9 +61,3 @@ class Model:
             return Model(finder, labeller, Interpolation.from_arrays(arrays, "interpolation"))
         except (KeyError, ValueError):
             raise Error("the model is damaged", "Copy or train it again.") from None
-
-
-def check_method(method: str) -> str:
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
-    return method

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from cprm.errors import located
-from cprm.language.classifier import Classifier, Example
+from cprm.language.classifier import Classifier
 from cprm.language.classifier.training import Settings, train
 from cprm.language.parsing import parse_all
 from cprm.language.unl.corpus import Labelled
@@ -66,7 +66,7 @@ def learn_labeller(taught: Sequence[Lesson], cues: Cues, seed: int = 0, *, turn:
 
 def learn_finder(taught: Sequence[Lesson], cues: Cues, seed: int = 0) -> Classifier:
     pairs, links = zip(*(each for lesson in taught for each in _links(lesson).items()), strict=True)
-    examples = (Example(*cues.for_finding(pair)[:2], LINKS) for pair in pairs)
+    examples = (cues.for_finding(pair)._replace(options=LINKS) for pair in pairs)
     return train(examples, links, FINDER._replace(seed=seed))
 
 

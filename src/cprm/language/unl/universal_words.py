@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
+from cprm.language.pronouns import PERSONS
 from cprm.language.senses import SenseChooser
 from cprm.language.unl.graph import Node
 from cprm.language.unl.sentence import Sentence
@@ -18,19 +19,7 @@ _INSTANCES = {
     "LANGUAGE": "iof>language",
 }
 _INDEFINITE = re.compile(r"(?:no|some|any|every)(?:body|one|thing)")
-_PRONOUNS = {
-    form: forms[0]
-    for forms in (
-        ("I", "i", "me", "my", "mine", "myself"),
-        ("you", "your", "yours", "yourself", "yourselves"),
-        ("he", "him", "his", "himself"),
-        ("she", "her", "hers", "herself"),
-        ("it", "its", "itself"),
-        ("we", "us", "our", "ours", "ourselves"),
-        ("they", "them", "their", "theirs", "themselves"),
-    )
-    for form in forms
-}
+_PRONOUNS = {form: "I" if person == "i" else person for form, person in PERSONS.items()}
 
 
 def universal_words(

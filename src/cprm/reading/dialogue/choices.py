@@ -16,8 +16,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from cprm.reading.dialogue.memory import INTENT, OTHER, Frame, Memory, Mention
-from cprm.reading.dialogue.schema import ANY, Intent, Service, SlotWords, sort_of
+from cprm.reading.dialogue.memory import Frame, Memory, Mention
+from cprm.reading.dialogue.schema import ANY, INTENT, OTHER, Intent, Service, SlotWords, sort_of
 
 _CARRIED = 6
 _UNSPOKEN = ("none", "other", "default", "unspoken")
@@ -69,8 +69,10 @@ def chances(choice: Choice, weights: Mapping[str, float]) -> list[float]:
             heard, weight = choice[later].mention.confidence, sum([weights.get(each, 0.0) for each in cues])
             score += weight if heard == 1 else math.log(1 - heard + heard * math.exp(weight))
         scores.append(score)
-    shares = [math.exp(each - max(scores)) for each in scores]
-    return [each / sum(shares) for each in shares]
+    top = max(scores)
+    shares = [math.exp(each - top) for each in scores]
+    total = sum(shares)
+    return [each / total for each in shares]
 
 
 class Choices:

@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cprm.reading.dialogue.choices import Candidate, Choice, Choices, chances
-from cprm.reading.dialogue.memory import OTHER, Frame
+from cprm.reading.dialogue.memory import Frame
 from cprm.reading.dialogue.model import GoalModel
 from cprm.reading.dialogue.results import Estimate, Goal, Outcome, Question, SlotBelief
-from cprm.reading.dialogue.schema import Intent, Service, plain
+from cprm.reading.dialogue.schema import NONE, OTHER, Intent, Service, plain
 
-NONE = "(none)"
 _SURE = 0.85
 """The probability from which a premise is not worth a question."""
 _WORTH = 0.4

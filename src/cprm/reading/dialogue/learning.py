@@ -4,22 +4,22 @@ Labels are only ever the answers to be explained: `state` for the request, and `
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from cprm.errors import Error, unknown
-from cprm.inference.clauses.network import owners
+from cprm.errors import Error
 from cprm.inference.graph import Floats
 from cprm.reading.dialogue.choices import Choice, Choices, clashes
-from cprm.reading.dialogue.memory import OTHER, Memory
+from cprm.reading.dialogue.labelled import Labelled
+from cprm.reading.dialogue.memory import Memory
 from cprm.reading.dialogue.model import GoalModel
 from cprm.reading.dialogue.noise import RECOGNISERS, Recogniser
-from cprm.reading.dialogue.schema import ANY, Service, SlotWords, field, sort_of
-from cprm.reading.dialogue.turns import USER, Turn, turn_of
+from cprm.reading.dialogue.schema import OTHER, Service, SlotWords, sort_of
+from cprm.reading.dialogue.turns import USER, Turn
 
 _RATE = 0.2
 _DEVIATION = 1.0
@@ -43,10 +43,9 @@ _Cases = dict[tuple[Choice, tuple[bool, ...]], float]
 
 
 def learn(
-    services: Mapping[str, Service], dialogues: Iterable[Any], words: SlotWords, seed: int
+    services: Mapping[str, Service], labelled: Sequence[Labelled], words: SlotWords, seed: int
 ) -> GoalModel:
-    labelled = list(dialogues)
-    clean = [[turn_of(each, services) for each in field(d, "turns", list, "a dialogue")] for d in labelled]
+    clean = [each.turns for each in labelled]
     recogniser = Recogniser((turn for turns in clean for turn in turns), seed)
     noisy = [[[recogniser.hear(t, _RATE, betas) for t in turns] for turns in clean] for betas in RECOGNISERS]
     if not recogniser.record:
@@ -56,37 +55,33 @@ def learn(
     for version in clean, *noisy:
         share = 1 if version is clean else 1 / len(noisy)
         for dialogue, turns in zip(labelled, version, strict=True):
-            for which, choice, value, count in _answers(
-                Memory(services, calibration), dialogue, turns, words
-            ):
+            memory = Memory(services, calibration)
+            for which, choice, value, count in _answers(memory, dialogue, turns, words):
                 right = _right(choice, value)
                 timeless = tuple(each._replace(mention=each.mention._replace(turn=0)) for each in choice)
                 if any(right):
                     cases[which][timeless, right] += share * count
     if not cases["request"]:
         raise Error("no turn has a state", "Label the user's turns with their intent and slots.")
+    if not cases["goal"]:
+        raise Error("no turn comes before its dialogue's goal", "Correct the goals' `turn`, or leave it out.")
     return GoalModel(
         _fitted(cases["request"]), _fitted(cases["goal"]), calibration, _places(services, labelled, words)
     )
 
 
 def _answers(
-    memory: Memory, dialogue: Any, turns: Sequence[Turn], words: SlotWords
+    memory: Memory, dialogue: Labelled, turns: Sequence[Turn], words: SlotWords
 ) -> Iterator[tuple[str, Choice, str | None, float]]:
-    goal = field(dialogue, "goal", dict, "a dialogue")
-    if (name := field(goal, "service", str, "a goal")) not in memory.services:
-        raise unknown("service", name, memory.services)
-    service, end = memory.services[name], goal["turn"] if isinstance(goal.get("turn"), int) else len(turns)
+    name, end = dialogue.service, dialogue.end
+    service = memory.services[name]
     own = [at for at, turn in enumerate(turns[:end]) if any(each.service == name for each in turn.concepts)]
-    users = [
-        at for at in range(min(own, default=end), min(end, len(turns))) if turns[at].speaker == USER
-    ] or [end]
+    users = [at for at in range(min(own, default=end), end) if turns[at].speaker == USER] or [end]
     counts = Counter(users[min(k, len(users)) - 1] for k in _SCORED)
     state = None
-    for at, (turn, given) in enumerate(zip(turns, dialogue["turns"], strict=True)):
+    for at, (turn, given) in enumerate(zip(turns, dialogue.states, strict=True)):
         memory.observe(turn)
-        if given.get("state") and field(given["state"], "intent", str, "a state") in service.intents:
-            state = given["state"]
+        state = given or state
         if not (frame := memory.frames.get(name)) or (turn.speaker != USER and frame.turn < at):
             continue
         labels = [("request", state, 1.0 if turn.speaker == USER else _BETWEEN)] if state else []
@@ -95,15 +90,12 @@ def _answers(
             or frame.history & {"GOODBYE", "system NOTIFY_SUCCESS"}
             or "NEGATE_INTENT" in frame.latest
         ):
-            labels.append(("goal", goal, _BETWEEN + counts[at] + _LAST * (at == users[-1])))
+            labels.append(("goal", dialogue.goal, _BETWEEN + counts[at] + _LAST * (at == users[-1])))
         choices = Choices(memory, service, words)
-        for which, label, count in labels:
-            if intent := service.intents.get(field(label, "intent", str, "a label")):
-                yield which, choices.intent, intent.name, count
-                values = {**intent.optional, **field(label, "slots", dict, "a label")}
-                for slot in intent.slots:
-                    value = values.get(slot, ANY)
-                    yield which, choices.slot(intent, slot), None if value == ANY else str(value), count
+        for which, (intent, values), count in labels:
+            yield which, choices.intent, intent.name, count
+            for slot in intent.slots:
+                yield which, choices.slot(intent, slot), values.get(slot), count
 
 
 def _right(choice: Choice, value: str | None) -> tuple[bool, ...]:
@@ -130,7 +122,10 @@ def _fitted(cases: _Cases) -> dict[str, float]:
     own, against = rows[: len(candidates)], rows[len(candidates) :]
     confidences = np.array([each.mention.confidence for each in candidates])
     earlier, heard = np.array([p[0] for p in pairs], np.int64), confidences[[p[1] for p in pairs]]
-    right, block = np.concatenate([each for _, each in cases]), owners(starts)
+    right, block = (
+        np.concatenate([each for _, each in cases]),
+        np.repeat(np.arange(len(cases)), np.diff(starts)),
+    )
     counts, means = np.array(list(cases.values())), np.array([_BELIEFS.get(cue, 0.0) for cue in numbers])
     scales = 1 / np.sqrt(1 + 0.01 * np.bincount(columns, minlength=len(numbers)))
 
@@ -164,15 +159,15 @@ def _calibration(record: list[tuple[float, bool]]) -> tuple[float, float]:
     return slope, intercept
 
 
-def _places(services: Mapping[str, Service], dialogues: list[Any], words: SlotWords) -> dict[str, str]:
+def _places(
+    services: Mapping[str, Service], dialogues: Sequence[Labelled], words: SlotWords
+) -> dict[str, str]:
     """The spellings of places that users have used more than once."""
     seen = Counter(
-        (str(act[-1]).lower(), str(act[3]))
+        (spelling, concept.value or "")
         for dialogue in dialogues
-        for turn in dialogue["turns"]
-        for act in turn.get("acts", ())
-        if turn.get("speaker") == USER and act[1] == "INFORM"
-        if sort_of(services[act[0]], act[2], words).family == "place"
+        for concept, spelling in dialogue.spellings
+        if sort_of(services[concept.service], concept.slot or "", words).family == "place"
     )
     return dict(
         sorted({name: value for (name, value), count in seen.most_common()[::-1] if count > 1}.items())

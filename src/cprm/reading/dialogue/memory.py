@@ -10,13 +10,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cprm.reading.dialogue.schema import ANY, Service
+from cprm.reading.dialogue.schema import ANY, INTENT, OTHER, Service
 from cprm.reading.dialogue.turns import SYSTEM, Concept, Turn
 
-OTHER = "(other)"
-"""A value that has not been heard."""
-INTENT = "(intent)"
-"""The intent's mentions are kept like a slot's."""
 _KEPT = 8
 """Mentions of one slot. Earlier ones have been overridden many times."""
 _PLAIN = 0.9

@@ -31,7 +31,7 @@ class GoalModel(NamedTuple):
             numbers = *request.values(), *goal.values(), slope, intercept
             if saved["version"] == VERSION and all(abs(each) <= 30 for each in numbers):
                 return cls(request, goal, (slope, intercept), places)
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             pass
         raise Error(f"these are not goal weights of version {VERSION}", "Learn them with `cprm learn goals`.")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from cprm.reading.dialogue.schema import NONE, OTHER
 from cprm.tabular import Tabular
 
 
@@ -73,7 +74,7 @@ class Estimate:
     def probabilities(self) -> dict[str, dict[str, float]]:
         """`probabilities["intent"][name]`, and `probabilities[slot][value]` for each value heard."""
         heard = {
-            slot: {value: p for value, p in each.distribution.items() if value not in ("(none)", "(other)")}
+            slot: {value: p for value, p in each.distribution.items() if value not in (NONE, OTHER)}
             for slot, each in self.distributions.items()
         }
         return {slot: values for slot, values in heard.items() if values} | {"intent": dict(self.intents)}

@@ -5,9 +5,17 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from cprm import limits
 from cprm.errors import Error, unknown
+from cprm.json_fields import Fields
+from cprm.limits.dialogues import INTENT_SLOTS, INTENTS, SLOTS
 
 ANY = "dontcare"
+NONE, OTHER = "(none)", "(other)"
+"""The value of a slot that is left out, and one that has not been heard."""
+INTENT = "(intent)"
+"""The intent's mentions are kept like a slot's."""
+_SPLIT = "Split it into several services."
 _Patterns = tuple[tuple[str, str], ...]
 
 
@@ -31,6 +39,12 @@ class Slot(NamedTuple):
     @property
     def is_flag(self) -> bool:
         return {each.lower() for each in self.values} == {"true", "false"}
+
+    def spelled(self, given: object) -> str | None:
+        """A value in the letter case that the schema has for it."""
+        if (value := value_of(given)) is None:
+            return None
+        return next((each for each in (*self.values, ANY) if each.lower() == value.lower()), value)
 
 
 class Sort(NamedTuple):
@@ -81,41 +95,52 @@ def services_of(schema: object) -> dict[str, Service]:
     return _by_name(map(_service, listed), "service")
 
 
-def _service(entry: Any) -> Service:
-    name = field(entry, "service_name", str, "a service")
-    slots = _by_name((_slot(each, name) for each in field(entry, "slots", list, name)), f"slot of {name}")
-    intents = (_intent(each, name, slots) for each in field(entry, "intents", list, name))
-    if not (service := Service(name, slots, _by_name(intents, f"intent of {name}"))).intents:
+def _service(entry: object) -> Service:
+    fields = Fields(entry, "a service", "service_name slots intents")
+    name = _name(fields, "service_name")
+    listed_slots, listed_intents = fields.get("slots", list), fields.get("intents", list)
+    limits.check(f"slots in {name}", len(listed_slots), SLOTS, _SPLIT)
+    limits.check(f"intents in {name}", len(listed_intents), INTENTS, _SPLIT)
+    slots = _by_name((_slot(each, name) for each in listed_slots), f"slot of {name}")
+    intents = _by_name((_intent(each, name, slots) for each in listed_intents), f"intent of {name}")
+    if not intents:
         raise Error(f"{name} has no intents", "List at least one.")
-    return service
+    taken = sum(len(each.slots) for each in intents.values())
+    limits.check(f"slots in all the intents of {name}", taken, INTENT_SLOTS, _SPLIT)
+    return Service(name, slots, intents)
 
 
-def _slot(entry: Any, service: str) -> Slot:
-    name = field(entry, "name", str, f"a slot of {service}")
-    values = field(entry, "possible_values", list, name, [])
-    closed = field(entry, "is_categorical", bool, name, bool(values))
-    return Slot(name, field(entry, "description", str, name, ""), tuple(map(str, values)) if closed else ())
+def _slot(entry: object, service: str) -> Slot:
+    fields = Fields(entry, f"a slot of {service}", "name description is_categorical possible_values")
+    name, values = _name(fields, "name"), map(value_of, fields.get("possible_values", list, []))
+    listed = tuple(filter(None, values))
+    closed = fields.get("is_categorical", bool, bool(listed))
+    return Slot(name, fields.get("description", str, ""), listed if closed else ())
 
 
-def _intent(entry: Any, service: str, slots: Mapping[str, Slot]) -> Intent:
-    name = field(entry, "name", str, f"an intent of {service}")
-    required, results = (field(entry, key, list, name, []) for key in ("required_slots", "result_slots"))
-    optional = field(entry, "optional_slots", dict, name, {})
+def _intent(entry: object, service: str, slots: Mapping[str, Slot]) -> Intent:
+    names = "name description is_transactional required_slots optional_slots result_slots"
+    fields = Fields(entry, f"an intent of {service}", names)
+    name, optional = _name(fields, "name"), fields.get("optional_slots", dict, {})
+    required, results = fields.get("required_slots", list, []), fields.get("result_slots", list, [])
     for slot in (*required, *optional, *results):
         if not isinstance(slot, str) or slot not in slots:
             raise unknown(f"slot of {service}'s intent {name}", slot, slots)
     return Intent(
         name,
-        field(entry, "description", str, name, ""),
-        field(entry, "is_transactional", bool, name, False),
+        fields.get("description", str, ""),
+        fields.get("is_transactional", bool, False),
         tuple(dict.fromkeys(required)),
-        {
-            slot: ANY if value is None else str(value)
-            for slot, value in optional.items()
-            if slot not in required
-        },
+        {slot: slots[slot].spelled(value) or ANY for slot, value in optional.items() if slot not in required},
         tuple(results),
     )
+
+
+def _name(fields: Fields, key: str) -> str:
+    name: str = fields.get(key, str).strip()
+    if name in ("", "intent", ANY, NONE, OTHER, INTENT):
+        raise Error(f"{name!r} cannot be a name in a schema", "Choose another.")
+    return name
 
 
 def _by_name(things: Any, what: str) -> dict[str, Any]:
@@ -126,17 +151,12 @@ def _by_name(things: Any, what: str) -> dict[str, Any]:
     return named
 
 
-def field(entry: Any, key: str, kind: type, owner: str, default: Any = None) -> Any:
-    """A member of a JSON object, which must be of this kind."""
-    if not isinstance(entry, Mapping):
-        raise Error(
-            f"{owner} must be a JSON object, not {str(entry)[:40]!r}", f'Write it like {{"{key}": ...}}.'
-        )
-    value = default if entry.get(key) is None else entry[key]
-    if not isinstance(value, (list, tuple) if kind is list else kind):
-        wanted = {str: "text", list: "a list", dict: "an object", bool: "true or false"}[kind]
-        raise Error(f'{owner} needs "{key}"', f"Give it as {wanted}.")
-    return value
+def value_of(given: object) -> str | None:
+    """A value as text: the same for 2, 2.0 and "2". None if it is null or blank."""
+    if isinstance(given, list | tuple | dict):
+        raise Error(f"{given!r:.40} is no value for a slot", "Give one text or number.")
+    whole = int(given) if isinstance(given, float) and given.is_integer() else given
+    return None if given is None else str(whole).strip() or None
 
 
 def plain(name: str) -> str:

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from cprm.reading.dialogue.dates import dates, is_month
-from cprm.reading.dialogue.memory import INTENT, Frame
-from cprm.reading.dialogue.schema import ANY, Service, SlotWords, plain, sort_of
+from cprm.reading.dialogue.memory import Frame
+from cprm.reading.dialogue.schema import ANY, INTENT, Service, SlotWords, plain, sort_of
 from cprm.reading.dialogue.turns import Concept
 
 _NUMBERS = (
@@ -17,6 +17,7 @@ _NUMBERS = (
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _NUMBER = rf"\d{{1,3}}|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_NUMBERS[1:10])}))?|{'|'.join(_NUMBERS)}"
 _WORD = re.compile(r"\b(?:st|ste|ft|mt)\.|[^\W_][\w'&-]*(?:\.\w\.?)*|&")
+_DENIED, _NEAR = re.compile(r"\b(?:not|instead of|rather than) (?:\w+ )?$"), 60
 _GUESSED = 0.9
 """The confidence of a value that is told only by where it stands."""
 
@@ -32,19 +33,7 @@ class Phrases(NamedTuple):
     """Words that are no part of a name typed in lower case."""
 
 
-def spot(
-    text: str,
-    service: Service,
-    frame: Frame,
-    words: SlotWords,
-    phrases: Phrases,
-    places: Mapping[str, str],
-    today: date,
-) -> dict[Concept, float]:
-    return _Spotter(text, service, frame, words, phrases).concepts(places, today)
-
-
-class _Spotter:
+class Spotter:
     """Each value that is found is blanked in `_rest`, so that no word counts twice."""
 
     def __init__(self, text: str, service: Service, frame: Frame, words: SlotWords, phrases: Phrases) -> None:
@@ -58,6 +47,7 @@ class _Spotter:
         self._asked = [each.slot for each in frame.system if each.act == "REQUEST" and each.slot]
         self._values: dict[str, tuple[str, float]] = {}
         self._requests: list[str] = []
+        self._arrival: date | None = None
 
     def concepts(self, places: Mapping[str, str], today: date) -> dict[Concept, float]:
         self._dates(today)
@@ -86,7 +76,7 @@ class _Spotter:
 
     def _take(self, slot: str | None, value: object, start: int, end: int, sure: float = 1.0) -> None:
         """A later value wins, as in "Paris, no, London", unless it is denied, as in "London, not Paris"."""
-        if slot and not re.search(r"\b(?:not|instead of|rather than) (?:\w+ )?$", self._lower[:start]):
+        if slot and not _DENIED.search(self._lower, max(0, start - _NEAR), start):
             self._values[slot] = str(value), sure
         self._rest = self._rest[:start] + "#" * (end - start) + self._rest[end:]
 
@@ -127,7 +117,8 @@ class _Spotter:
 
     def _count(self, sort: str, number: int, start: int, end: int) -> None:
         if sort == "nights" and not self._slot(sort) and self._arrival:
-            self._take(self._slot("date", direction="end"), self._arrival + timedelta(number), start, end)
+            departure = self._arrival + min(timedelta(number), date.max - self._arrival)
+            self._take(self._slot("date", direction="end"), departure, start, end)
         else:
             self._take(self._slot(sort), number, start, end)
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping
 from cprm.markov_logic import Database, MarkovLogic, MarkovLogicBuilder
 from cprm.markov_logic.database import Fact
 from cprm.reading.dialogue.choices import Choice, Choices, clashes
-from cprm.reading.dialogue.memory import OTHER
-from cprm.reading.dialogue.schema import Service
+from cprm.reading.dialogue.schema import OTHER, Service
 
 _PREDICATES = (
     *("Goal(intent)", "Wants(slot, value)", "Known(intent, slot)", "Ready(intent)"),

@@ -1,12 +1,14 @@
 """One dialogue, followed turn by turn."""
 
+import json
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cprm import limits
-from cprm.errors import Error, unknown
-from cprm.limits.markov_logic import DIALOGUE_TURNS
+from cprm.errors import Error, unknown, whole
+from cprm.json_fields import Fields
+from cprm.limits.dialogues import TURN_CHARACTERS, TURNS
 from cprm.logic.terms import Term
 from cprm.reading.dialogue.choices import Choices
 from cprm.reading.dialogue.goals import goal_of
@@ -14,9 +16,9 @@ from cprm.reading.dialogue.lookup import looked_up, reported
 from cprm.reading.dialogue.memory import Frame, Memory
 from cprm.reading.dialogue.model import GoalModel
 from cprm.reading.dialogue.results import Estimate, Goal, Outcome, Question
-from cprm.reading.dialogue.schema import Service, SlotWords, field, services_of
-from cprm.reading.dialogue.spotting import Phrases, spot
-from cprm.reading.dialogue.turns import SYSTEM, USER, Turn, speaker_of, turn_of
+from cprm.reading.dialogue.schema import Service, SlotWords, services_of
+from cprm.reading.dialogue.spotting import Phrases, Spotter
+from cprm.reading.dialogue.turns import SYSTEM, USER, Turn, fields_of, speaker_of, turn_of
 
 if TYPE_CHECKING:
     from cprm.markov_logic import Database, MarkovLogic
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 _NO_ONE = Estimate(None, {}, {}, {})
 _OPENING = Question("intent", "missing", None, "What can I do for you?")
 _REPORTS = frozenset({"NOTIFY_SUCCESS", "NOTIFY_FAILURE", "OFFER", "INFORM_COUNT"})
+_TOLD = ("facts", "blocking")
 _CHANGES = frozenset({"INFORM", "INFORM_INTENT", "AFFIRM_INTENT"})
 
 
@@ -44,21 +47,17 @@ class Tracker:
             raise unknown("service", service, self.services)
         self.service, self.calibrated, self.today, self.knowledge = service, calibrated, today, knowledge
         self._memory = Memory(self.services, (1.0, 0.0) if calibrated else knowledge.model.calibration)
-        self._events: list[Turn | Outcome] = []
+        self._events: list[str] = []
+        """Turns and outcomes as JSON, which is quick to copy however long the dialogue is."""
         self._outcomes: dict[str, Outcome] = {}
 
     def observe(self, turn: Mapping[str, Any] | str) -> Goal:
         """Take a turn, or the plain text of a user's turn, and give the goal after it."""
-        given = {"text": turn} if isinstance(turn, str) else turn
-        if (
-            speaker_of(given) == USER
-            and given.get("acts") is given.get("hypotheses") is None
-            and "text" in given
-        ):
-            checked = self.understand(field(given, "text", str, "a turn"))
+        given = fields_of(turn)
+        if speaker_of(given) == USER and "text" in given and not ("acts" in given or "hypotheses" in given):
+            checked = self.understand(given.get("text", str))
         else:
             checked = turn_of(given, self.services)
-        limits.check("turns in a dialogue", self._memory.turns + 1, DIALOGUE_TURNS, "Start a new tracker.")
         self._hear(checked)
         for name in dict.fromkeys(each.service for each in checked.concepts if each.act in _REPORTS):
             self._report(name, checked)
@@ -66,11 +65,14 @@ class Tracker:
 
     def understand(self, text: str) -> Turn:
         """The concepts in a user's words about a place to stay, read in the light of the last system turn."""
-        limits.check("characters in a turn", len(text), 10_000, "Split it.")
+        if not isinstance(text, str):
+            raise Error(f"the text is a {type(text).__name__}", "Give a string.")
+        limits.check("characters in a turn", len(text), TURN_CHARACTERS, "Split it.")
         if (name := self._focus()) is None:
             raise Error("plain text needs to know its service", "Name it with service=.")
         frame, (model, words, phrases) = self._memory.frames.get(name) or Frame(), self.knowledge
-        return Turn(USER, spot(text, self.services[name], frame, words, phrases, model.places, self.today))
+        spotter = Spotter(text, self.services[name], frame, words, phrases)
+        return Turn(USER, spotter.concepts(model.places, self.today))
 
     @property
     def goal(self) -> Goal:
@@ -88,16 +90,18 @@ class Tracker:
     def memory(self) -> list[tuple[Term, float]]:
         """Ground atoms with their confidences: the concepts of every turn, and what lookups have asserted."""
         atoms, number = [], 0
-        for event in self._events:
-            if isinstance(event, Turn):
-                for (name, act, *rest), confidence in event.concepts.items():
-                    atoms.append((Term(act, (number, event.speaker, name, *filter(None, rest))), confidence))
+        for event in self.events():
+            if "acts" in event:
+                for (name, act, *rest), confidence in zip(event["acts"], event["confidences"], strict=True):
+                    atoms.append(
+                        (Term(act, (number, event["speaker"], name, *filter(None, rest))), confidence)
+                    )
                 number += 1
                 continue
-            own = event.turn, event.service, event.intent
-            atoms.append((Term("SUCCEEDED" if event.succeeded else "FAILED", own), 1.0))
-            atoms += ((Term("HOLDS", (*own, *pair)), 1.0) for pair in event.facts.items())
-            atoms += ((Term("BLOCKS", (*own, *pair)), 1.0) for pair in event.blocking.items())
+            own = event["turn"], event["service"], event["intent"]
+            atoms.append((Term("SUCCEEDED" if event["succeeded"] else "FAILED", own), 1.0))
+            atoms += ((Term("HOLDS", (*own, *pair)), 1.0) for pair in event["facts"].items())
+            atoms += ((Term("BLOCKS", (*own, *pair)), 1.0) for pair in event["blocking"].items())
         return atoms
 
     def lookup(
@@ -107,7 +111,7 @@ class Tracker:
 
         The first row that meets every constraint, after `skip` of them, gives the post-conditions.
         """
-        chosen = self._chosen(service)
+        chosen, skip = self._chosen(service), whole("skip", skip, 0)
         if (goal := self._goal(chosen.name)).request.intent is None:
             raise Error("the user has asked for nothing yet", "Observe a turn first.")
         self._keep(outcome := looked_up(chosen, goal.request, rows, self._memory.turns - 1, skip))
@@ -128,24 +132,23 @@ class Tracker:
         return evidence_of(chosen, Choices(self._memory, chosen, self.knowledge.words))
 
     def events(self) -> list[dict[str, Any]]:
-        return [each.to_dict() for each in self._events]
+        return list(map(json.loads, self._events))
 
     def replay(self, events: Iterable[Any]) -> None:
         """Go through what `events` gave."""
         for event in events:
             if not (isinstance(event, Mapping) and "succeeded" in event):
-                self._hear(turn_of(event, self.services))
+                self._hear(turn_of(fields_of(event), self.services))
                 continue
-            name, intent = (field(event, key, str, "an outcome") for key in ("service", "intent"))
-            facts, blocking = (dict(field(event, key, dict, "an outcome")) for key in ("facts", "blocking"))
-            succeeded = field(event, "succeeded", bool, "an outcome")
-            self._keep(
-                Outcome(self._chosen(name).name, intent, succeeded, facts, blocking, self._memory.turns - 1)
-            )
+            saved = Fields(event, "an outcome", "service intent succeeded facts blocking")
+            call = self._chosen(saved.get("service", str)).name, saved.get("intent", str)
+            facts, blocking = ({k: str(v) for k, v in saved.get(key, dict).items()} for key in _TOLD)
+            self._keep(Outcome(*call, saved.get("succeeded", bool), facts, blocking, self._memory.turns - 1))
 
     def _hear(self, turn: Turn) -> None:
+        limits.check("turns in a dialogue", self._memory.turns + 1, TURNS, "Start a new tracker.")
         self._memory.observe(turn)
-        self._events.append(turn)
+        self._events.append(json.dumps(turn.to_dict()))
         for concept in turn.concepts if turn.speaker != SYSTEM else ():
             if concept.act in _CHANGES:
                 self._outcomes.pop(concept.service, None)
@@ -159,7 +162,7 @@ class Tracker:
                 self._keep(outcome)
 
     def _keep(self, outcome: Outcome) -> None:
-        self._events.append(outcome)
+        self._events.append(json.dumps(outcome.to_dict()))
         self._outcomes[outcome.service] = outcome
 
     def _focus(self) -> str | None:

@@ -44,6 +44,10 @@ MARKERS = {
 """Prepositions and particles, each with the one that stands for it."""
 
 WHOLE_KIND, OWN_WORD = "", "*"
+STRENGTHS = {"sure": 5000.0, "sign": 400.0, "hint": 25.0, "then": None}
+"""The names of a cue's usual strengths."""
+VAGUE = 12
+"""A verb with more senses than this says little: "take" is no synonym of "drive"."""
 
 
 @dataclass(eq=False)

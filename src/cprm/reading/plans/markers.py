@@ -16,6 +16,7 @@ from cprm.reading.plans.library import (
     OWN_WORD,
     PERSON,
     UNKNOWN_VERB,
+    VAGUE,
     WHOLE_KIND,
     ActKind,
     Library,
@@ -29,8 +30,6 @@ _SYNONYM = 0.6
 _FAINT = 0.15
 _LEVELS = {"n": 3, "v": 1}
 """How many hypernyms up a mark passes to words. It passes to senses all the way."""
-_VAGUE = 12
-"""A verb with more senses than this passes no marks: "take" is no synonym of "drive"."""
 _LISTED, _ANY, _UNKNOWN = 0.2, 0.08, 0.25
 """What is left of the marks of a word that the library lists for other uses; the mark of any verb; and
 that of an unknown one."""
@@ -175,7 +174,7 @@ class Markers:
         """The keys of a verb, which may be listed with its particle as `phrase`."""
         entry = phrase if self.wordnet.counts(phrase, "v") else lemma
         keys: dict[str, float] = {}
-        if len(self.wordnet.counts(entry, "v")) <= _VAGUE:
+        if len(self.wordnet.counts(entry, "v")) <= VAGUE:
             frames = self._framenet.types_of(entry, "v")
             keys = {FRAME + name: _SYNONYM * share**0.5 for name, share in frames.items()}
             keys |= self._keys(entry, "v")

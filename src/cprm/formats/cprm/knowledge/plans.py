@@ -21,6 +21,7 @@ from cprm.reading.plans.library import (
     MARKERS,
     OWN_WORD,
     PERSON,
+    STRENGTHS,
     WHOLE_KIND,
     ActKind,
     Case,
@@ -33,7 +34,6 @@ from cprm.reading.plans.library import (
     Thing,
 )
 
-STRENGTHS = {"sure": 5000.0, "sign": 400.0, "hint": 25.0, "then": None}
 _CUES = (*STRENGTHS, "cue")
 _FLAGS = ("alongside", "carries", "denies", "holds", "unreal")
 

@@ -14,13 +14,12 @@ from cprm.reading.plans.learning.clusters import Example, cluster
 from cprm.reading.plans.learning.deeds import GO, Deed
 from cprm.reading.plans.learning.results import Cues, LearnedPlan, LearnedStep, StepList
 from cprm.reading.plans.learning.sequence import ordered
-from cprm.reading.plans.library import Library
+from cprm.reading.plans.library import STRENGTHS, Library
 
 _USUAL = 0.5
 """A step in a smaller share of the lists is optional."""
 _SLOT, _SLOTS = 0.25, 8
 """The least share of the lists that has a slot's noun, and the most slots."""
-_STRENGTHS = ("sure", "sign", "hint", "then")
 
 
 class Learner:
@@ -119,7 +118,7 @@ def _typical(group: Sequence[Example]) -> Example:
 
 
 def _cues(strengths: Mapping[Deed, str], slots: Mapping[str, str]) -> Cues:
-    found = {name: [each for each in strengths if strengths[each] == name] for name in _STRENGTHS}
+    found = {name: [each for each in strengths if strengths[each] == name] for name in STRENGTHS}
     return {name: cues.written(patterns, slots) for name, patterns in found.items() if patterns}
 
 

@@ -6,11 +6,9 @@ from itertools import pairwise
 from cprm.language.wordnet import WordNet
 from cprm.language.words import normal, stems
 from cprm.reading.plans.learning.deeds import Deed, Parsed, base_form, imperative, is_noun
-from cprm.reading.plans.library import MARKERS
+from cprm.reading.plans.library import MARKERS, VAGUE
 
 FILLERS = frozenset({"a", "an", "the", "one", "s", "my", "your", "some", "how"})
-_VAGUE = 12
-"""A verb with more senses than this says little."""
 
 
 def command(title: str, wordnet: WordNet) -> str:
@@ -28,7 +26,7 @@ def patterns(title: str, parsed: Parsed, wordnet: WordNet) -> dict[Deed, str]:
         exact = deed._replace(object=_narrowed(deed.object, words), ground=_narrowed(deed.ground, words))
         found[exact] = "sure" if deed.nouns else "hint" if words[1:] else "sign"
         # "Borrow a book" tells of borrowing one from a library; "take a child" hardly of taking one to bed.
-        telling = 0 < len(wordnet.counts(deed.verb, "v")) <= _VAGUE
+        telling = 0 < len(wordnet.counts(deed.verb, "v")) <= VAGUE
         found.setdefault(deed, "sign" if telling else "hint")
         if telling and deed.object:
             found.setdefault(deed._replace(preposition="", ground=""), "sign")
