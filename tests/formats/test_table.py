@@ -59,7 +59,7 @@ def test_text_stays_text_in_a_spreadsheet(extension, tmp_path):
 def test_cells_are_coded_once_they_are_cleaned(tmp_path):
     (tmp_path / "t.csv").write_text(',a,b,\nr1,x ,"two\nlines",\n,\nr2,x,y\n')
     table = cprm.load(tmp_path / "t.csv")
-    cells, codes = table.coded("a").compact()
-    assert (cells.tolist(), codes.tolist()) == (["x"], [0, 0])
+    _, cells, codes = table.coded("a")
+    assert (cells, codes.tolist()) == (["x"], [0, 0])
     assert (table.rows, table.lines) == ((("x", "two\nlines"), ("x", "y")), (1, 2, 5))
-    assert table.labels.cells[table.labels.codes].tolist() == ["r1", "r2"]
+    assert table.labels.tolist() == ["r1", "r2"]

@@ -1,6 +1,5 @@
 """The NET language, as Hugin, SamIam, GeNIe, bnlearn, pgmpy and pyAgrum write it."""
 
-import logging
 import math
 import re
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cprm.errors import Error
+from cprm.errors import Error, warn
 from cprm.formats.files import PathLike
 from cprm.formats.source import (
     QUOTED,
@@ -26,6 +25,7 @@ from cprm.networks import NetworkBuilder
 from cprm.networks.definitions import check_shape
 from cprm.networks.network import Network
 from cprm.networks.rows import row_errors
+from cprm.prose import counted
 
 _COMMENT = re.compile(rf"({QUOTED})|%.*")
 _CLASS = re.compile(r"\s*+class\s++(\w++)\s*+\{")
@@ -87,8 +87,11 @@ def read(path: PathLike) -> Network:
             builder.table(name, values, parents)
     network = builder.build()
     for name, offset in weighed[:1]:
-        message = "cprm: %s: rows of %s are read as weights, and divided by their sums (%d table(s) in all)."
-        logging.getLogger("cprm").warning(message, source.where(offset), name, len(weighed))
+        tables = counted(len(weighed), "table")
+        warn(
+            f"rows of {name} are read as weights, and divided by their sums ({tables} in all).",
+            source.where(offset),
+        )
     return network
 
 

@@ -6,10 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cprm.errors import Error, Location, unknown
+from cprm.errors import Error, Location, located, unknown_key
 from cprm.formats.files import PathLike, read_bytes
 from cprm.formats.table import Table, TableSummary
-from cprm.networks.results import UnknownNameError
 
 
 class DatabaseSummary(NamedTuple):
@@ -50,8 +49,8 @@ class Database(Mapping[str, Table]):
 
     def __getitem__(self, name: str) -> Table:
         if name not in self._names and name not in self.views:
-            error = unknown("table", name, self._names)
-            raise UnknownNameError(error.cause, error.remedy, Location(str(self._path)))
+            with located(Location(str(self._path))):
+                raise unknown_key("table", name, self._names)
         with self._connection() as connection:
             columns = tuple(
                 each[0] for each in connection.execute(f"SELECT * FROM {_quoted(name)} LIMIT 0").description

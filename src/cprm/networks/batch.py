@@ -1,6 +1,5 @@
 """Many cases answered at once, spread over the cores."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, overload
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from cprm import limits
-from cprm.errors import Error, located
+from cprm.errors import Error, located, warn
 from cprm.extras import extra
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.junction import ImpossibleError, TooLargeError
@@ -128,8 +127,8 @@ def answer_cases(
         run.probabilities[case] = np.nan
     how = run.hows[min(run.hows)] if run.hows else None
     if how is not None and question.settings.method == "auto":
-        message = "cprm: exact inference does not fit for %d of %d cases; approximating by %s."
-        logging.getLogger("cprm").warning(message, len(run.hows), count, how.method)
+        share = f"{len(run.hows)} of {count} cases"
+        warn(f"exact inference does not fit for {share}; approximating by {how.method}.")
     log_evidence = run.log_weights + normalised(0.0, question, how is None)
     if not any(question.findings):
         log_evidence[(cases.states < 0).all(1)] = 0

@@ -1,17 +1,24 @@
 """A table of cases, however the user holds it, as an array of observed states."""
 
-import logging
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cprm.errors import Error, Location
+from cprm import limits
+from cprm.errors import Error, Location, unknown, warn
 from cprm.inference.graph import Integers
-from cprm.networks.variables import Variables
+from cprm.limits.networks import RESULT_CELLS
+from cprm.networks.variables import Variables, state_index
+from cprm.sheets.cells import BLANKS as BLANKS
+from cprm.sheets.cells import Spelling
+from cprm.sheets.cells import by_fold as by_fold
+from cprm.sheets.cells import fold as fold
+from cprm.sheets.columns import Column
+from cprm.sheets.sheet import Sheet, is_frame
 
-BLANKS = frozenset({"", "?", "*", "-", "na", "n/a", "#n/a", "nan", "<na>", "null"})
+_TRUTHS = {"true": True, "false": False}
 
 
 class Cases(NamedTuple):
@@ -26,93 +33,72 @@ class Cases(NamedTuple):
     """The index of a DataFrame."""
 
 
-def encode_cases(variables: Variables, cases: Any, keep: list[str]) -> Cases:
-    """Names and states may differ in letter case and in spaces around them, where that is not ambiguous."""
-    columns, count, locate = _columns(cases)
-    header = getattr(cases, "header", None)
-    names = by_fold(variables.names)
-    encoded: dict[int, list[int]] = {}
-    headings = by_fold([name for name, _ in columns])
-    keep = [headings.get(fold(name), name).strip() for name in keep]
-    for name in set(keep).difference(name.strip() for name, _ in columns):
-        raise Error(f"there is no column {name!r} to keep", "Spell it as the header does.", header)
-    for name, cells in columns:
-        if name.strip() in keep and fold(name) not in names:
-            continue
-        try:
-            variable = variables.number(name if name in variables.numbers else names.get(fold(name), name))
-        except Error as error:
-            raise Error(
-                error.cause, f"{error.remedy} A column that is no variable must be named to keep.", header
-            ) from None
-        if variable in encoded:
-            raise Error(f"two columns are named {name!r}", "Remove one.", header)
-        encoded[variable] = _encode_column(variables, variable, cells, locate)
-    states = np.array(list(encoded.values()), np.int64).reshape(len(encoded), count).T
-    kept = {name: cells for name, cells in columns if name.strip() in keep}
-    return Cases(list(encoded), states, kept, locate, cases.index if hasattr(cases, "iloc") else None)
+def cases_to_answer(variables: Variables, data: Any, keep: Iterable[str]) -> Cases:
+    """Each column is a variable, unless `keep` names it."""
+    sheet, names = Sheet.of(data, row="case"), Spelling(variables.names)
+    headings, wanted = Spelling(sheet.columns), set()
+    for name in keep:
+        if (heading := headings.find(name)) is None:
+            raise Error(f"there is no column {name!r} to keep", "Spell it as the header does.", sheet.header)
+        wanted.add(heading)
+    encoded: dict[int, NDArray[np.int32]] = {}
+    for heading in sheet.columns:
+        if (found := names.find(heading)) is None:
+            if heading in wanted:
+                continue
+            error = unknown("variable", heading, variables.names)
+            remedy = f"{error.remedy} A column that is no variable must be named to keep."
+            raise Error(error.cause, remedy, sheet.header)
+        if (variable := variables.numbers[found]) in encoded:
+            raise Error(f"two columns are named {heading!r}", "Remove one.", sheet.header)
+        encoded[variable] = states_of(sheet, sheet.coded(heading), variables.states[variable], found)
+    if sheet.file and len(empty := sheet.empty_rows()):
+        notice = f"an empty row is answered as a case with no evidence ({len(empty)} in all)."
+        warn(notice, sheet.where(empty.item(0)))
+    states = np.array(list(encoded.values()), np.int64).reshape(len(encoded), len(sheet)).T
+    kept = {name: sheet.column(name) for name in sheet.columns if name in wanted}
+    return Cases(list(encoded), states, kept, sheet.where, data.index if is_frame(data) else None)
 
 
-def _columns(cases: Any) -> tuple[list[tuple[str, Sequence[Any]]], int, Callable[[int], Location]]:
-    def by_position(row: int) -> Location:
-        return Location(f"case {row} (counting from 0)")
-
-    if hasattr(cases, "iloc") and hasattr(cases, "columns"):
-        columns = [
-            (str(name), column.astype(object).where(column.notna(), None).tolist())
-            for name, column in cases.items()
-        ]
-        return columns, len(cases), by_position
-    if hasattr(cases, "where") and hasattr(cases, "columns"):
-        if empty := [row for row, cells in enumerate(cases.rows) if not any(cells)]:
-            message = "cprm: %s: an empty row is answered as a case with no evidence (%d in all)."
-            logging.getLogger("cprm").warning(message, cases.where(empty[0]), len(empty))
-        return [(name, cases.column(name)) for name in cases.columns], len(cases), cases.where
-    rows = list(cases) if isinstance(cases, Iterable) else [cases]
-    if not all(isinstance(row, Mapping) for row in rows):
-        raise Error(
-            "the cases are not a table", "Give cprm.load('cases.csv'), a DataFrame or a list of dicts."
-        )
-    keys = dict.fromkeys(key for row in rows for key in row)
-    return [(str(key), [row.get(key) for row in rows]) for key in keys], len(rows), by_position
-
-
-def _encode_column(
-    variables: Variables, variable: int, cells: Sequence[Any], locate: Callable[[int], Location]
-) -> list[int]:
-    indexes: dict[Any, int] = {None: -1, **variables.indexes[variable]}
-    spelled = by_fold(variables.states[variable])
-    try:
-        strange = [cell for cell in dict.fromkeys(cells) if cell not in indexes]
-    except TypeError:
-        raise Error(
-            f"a case gives {variables.names[variable]} more than a state", "Use `query` for soft evidence."
-        ) from None
-    for cell in strange:
-        folded = fold(cell)
-        try:
-            missing = folded in BLANKS and folded not in spelled
-            indexes[cell] = -1 if missing else variables.state(variable, spelled.get(folded, cell))
-        except Error as error:
-            error.where = locate(cells.index(cell))
-            raise
-    return list(map(indexes.__getitem__, cells))
-
-
-def fold(cell: object) -> str:
-    """What is left of a name after a spreadsheet has been at it: `TRUE` for `true`, `1.0` for `1`."""
-    text = " ".join(str(cell).split()).casefold()
-    try:
-        number = float(text) if "_" not in text else math.nan
-    except ValueError:
-        return text
-    return repr(number) if math.isfinite(number) else text
-
-
-def by_fold(names: Sequence[str]) -> dict[str, str]:
-    """The names by their folded forms. A form that several share stands for itself, and so for none."""
-    found: dict[str, str] = {}
-    for name in names:
-        folded = fold(name)
-        found[folded] = f"{folded} " if folded in found else name
+def cases_to_learn(
+    sheet: Sheet, states: Mapping[str, tuple[str, ...]], ignore: Iterable[str]
+) -> NDArray[np.int32]:
+    """[variable, row] A variable with no column is missing in every row."""
+    columns = sheet.named(states, ignore, lambda found: len(found) == len(states))
+    if not (columns and len(sheet)):
+        remedy = "Give a column for each variable, and some rows."
+        raise Error("the data have no values to learn from", remedy, sheet.header)
+    limits.check(
+        "cells in a table of cases", len(states) * len(sheet), RESULT_CELLS, "Use fewer rows.", sheet.header
+    )
+    found = np.empty((len(states), len(sheet)), np.int32)
+    for variable, (name, values) in enumerate(states.items()):
+        found[variable] = states_of(sheet, columns[name], values, name) if name in columns else -1
     return found
+
+
+def states_of(
+    sheet: Sheet, column: Column, values: Sequence[str], name: str | Callable[[int], str]
+) -> NDArray[np.int32]:
+    """[row] The position of its value, or -1. `name`, or `name(row)`, is what a mistake there is called.
+
+    A value may differ in letter case, spaces and the spelling of a number, where that is not ambiguous.
+    """
+    positions = {value: position for position, value in enumerate(values)}
+    found = [positions.get(cell, -1) if isinstance(cell, str) else -1 for cell in column.cells]
+    spelled = by_fold(values) if -1 in found else {}
+    for at, cell in enumerate(column.cells):
+        if found[at] >= 0 or cell is None or ((folded := fold(cell)) in BLANKS and folded not in spelled):
+            continue
+        meant = str(cell) if str(cell) in positions else spelled.get(folded, _TRUTHS.get(folded, cell))
+        try:
+            found[at] = state_index("", positions, meant)
+        except Error:
+            row = column.first_row(at)
+            variable = name if isinstance(name, str) else name(row)
+            if isinstance(cell, Mapping | list):
+                remedy = "Use `query` for soft evidence."
+                raise Error(f"a case gives {variable} more than a state", remedy, sheet.where(row)) from None
+            error = unknown("state", cell, values)
+            raise Error(f"{error.cause} of {variable}", error.remedy, sheet.where(row)) from None
+    return np.array(found, np.int32).take(column.codes)

@@ -9,9 +9,10 @@ from cprm.errors import Error, unknown
 from cprm.inference.graph import Floats
 from cprm.inference.learning.counting import Block, ContradictionError, blocks_of
 from cprm.inference.learning.fitting import Fit, LearningOptions, Problem, Settings, report
-from cprm.networks.columns import Sheet
+from cprm.networks.cases import cases_to_learn
 from cprm.networks.definitions import Definition, NoisyMax, Table
 from cprm.networks.lowering import Lowering
+from cprm.sheets.sheet import Sheet
 
 Definitions = dict[str, Definition]
 
@@ -20,7 +21,7 @@ def learn(
     states: Mapping[str, tuple[str, ...]], definitions: Definitions, data: Any, options: LearningOptions
 ) -> tuple[Definitions, Fit]:
     """Only plain tables are learned. Other definitions stay as they are."""
-    settings, sheet = Settings.of(options), Sheet.of(data)
+    settings, sheet = Settings.of(options), Sheet.of(data, "the data")
     for name in (each for each in settings.fixed if each not in states):
         raise unknown("variable", name, states)
     learner = _Learner(states, sheet, settings)
@@ -35,7 +36,7 @@ def learn(
     except ContradictionError as error:
         name = list(states)[error.variable] if error.variable < len(states) else "a variable"
         raise Error(
-            f"the value of {name} contradicts its definition", error.remedy, sheet.locate(error.case)
+            f"the value of {name} contradicts its definition", error.remedy, sheet.where(error.case)
         ) from None
     report(fit)
     return learned, fit
@@ -46,7 +47,7 @@ class _Learner:
         self._settings = settings
         self._sizes = [len(each) for each in states.values()]
         self._numbers = {name: number for number, name in enumerate(states)}
-        self.cases = sheet.cases(states, len(states), settings.ignore)
+        self.cases = cases_to_learn(sheet, states, settings.ignore)
 
     def fitted(self, definitions: Definitions) -> tuple[Definitions, Fit]:
         problem = self._problem(definitions)

@@ -9,14 +9,14 @@ from typing import Any, ClassVar, NamedTuple, Unpack
 import numpy as np
 
 from cprm import limits
-from cprm.errors import Error
+from cprm.errors import Error, whole
 from cprm.inference.junction import JunctionTree
 from cprm.limits.networks import EXPLANATIONS, RESULT_CELLS
 from cprm.networks.batch import Batch, answer_cases
-from cprm.networks.cases import encode_cases
+from cprm.networks.cases import cases_to_answer
 from cprm.networks.definitions import check_shape
 from cprm.networks.lowering import Lowered
-from cprm.networks.question import Options, Question, Settings, check_whole
+from cprm.networks.question import Options, Question, Settings
 from cprm.networks.results import (
     Assignment,
     Cost,
@@ -105,7 +105,7 @@ class Network:
         `keep` names columns, such as an identifier, that are no variables and
         go into the result as they are. With `allow_impossible`, an impossible row gets NaN and is no error.
         """
-        encoded = encode_cases(self._variables, cases, [keep] if isinstance(keep, str) else list(keep))
+        encoded = cases_to_answer(self._variables, cases, [keep] if isinstance(keep, str) else list(keep))
         asked = None if variables is None else self._variables.several(variables)
         question = self._question(
             evidence, do, options, None if asked is None else [*{*asked, *encoded.variables}]
@@ -163,7 +163,7 @@ class Network:
         **options: Unpack[Options],
     ) -> Explanations:
         """Like `most_probable`, the k best in order; fewer if no more are possible."""
-        check_whole("k", k)
+        whole("k", k)
         limits.check("explanations", k, EXPLANATIONS, "Ask for fewer.")
         limits.check("states in a result", k * len(self.variables), RESULT_CELLS, "Ask for fewer.")
         asked = self._all_or(variables)
@@ -193,7 +193,7 @@ class Network:
     ) -> Samples:
         """Independent draws of all variables, or of `variables`, given the evidence."""
         asked = self._all_or(variables)
-        check_whole("the number of samples", count)
+        whole("the number of samples", count)
         question = self._question(evidence, do, options, asked)
         cells = count * len(question.lowered.order)
         limits.check("states in a result", cells, RESULT_CELLS, "Draw fewer at a time, with other seeds.")

@@ -1,13 +1,12 @@
 """One question to a lowered network: answered exactly if that fits, and otherwise approximately."""
 
-import logging
 import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, warn, whole
 from cprm.inference.conflict import conflict
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.junction import Explanation, ImpossibleError, JunctionTree, Marginals, TooLargeError
@@ -56,14 +55,9 @@ class Settings(NamedTuple):
             raise Error(
                 f"cannot work in {settings.memory!r} bytes", "Give the memory limit as a positive number."
             )
-        check_whole("samples", settings.samples)
-        check_whole("seed", settings.seed, least=0)
+        whole("samples", settings.samples)
+        whole("seed", settings.seed, least=0)
         return settings
-
-
-def check_whole(what: str, value: object, least: int = 1) -> None:
-    if not isinstance(value, int | np.integer) or value < least:
-        raise Error(f"{what} cannot be {value!r}", f"Give a whole number, {least} or more.")
 
 
 class Question(NamedTuple):
@@ -141,9 +135,7 @@ class Question(NamedTuple):
                     raise
                 answer, how = roughly(self._approximator())
                 if not self.quiet:
-                    logging.getLogger("cprm").warning(
-                        "cprm: %s; approximating by %s.", error.cause, how.method
-                    )
+                    warn(f"{error.cause}; approximating by {how.method}.")
                 return answer, how
         except ImpossibleError:
             raise self.blame() from None

@@ -7,6 +7,7 @@ from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
 from cprm.errors import Error
+from cprm.errors import UnknownNameError as UnknownNameError
 from cprm.extras import extra
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.junction import in_bytes
@@ -19,10 +20,6 @@ if TYPE_CHECKING:
     from cprm.inference.approximate import Approximation
 
 _SHOWN = 8
-
-
-class UnknownNameError(Error, KeyError):
-    """A mistake like any other, which `in` and `get` also take for a missing key."""
 
 
 class Assignment(Mapping[str, str]):

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from cprm.errors import Error
+from cprm.errors import Error, whole
 from cprm.networks.rows import as_numbers, normalised
 from cprm.relational.classes import Slot
 from cprm.relational.drafts import Declared, Draft, Recipe, resolve
@@ -73,9 +73,9 @@ class RelationalBuilder:
 
     def array(self, name: str, of: str, size: int, /, **settings: Any) -> Self:
         """The instances `name[0]`, `name[1]`... A reference to `name` is to them all."""
-        if not isinstance(size, int | np.integer) or size < 0:
-            raise Error(f"an array cannot have {size!r} members", "Give a whole number.")
-        self._instances.append((Batch(of, size, name, nowhere), settings))
+        self._instances.append(
+            (Batch(of, whole("the size of an array", size, least=0), name, nowhere), settings)
+        )
         return self
 
     def build(self) -> RelationalModel:

@@ -10,7 +10,7 @@ from cprm.inference.graph import Floats
 from cprm.inference.learning.counting import Block, ContradictionError, States, blocks_of
 from cprm.inference.learning.fitting import Fit, LearningOptions, Problem, Settings, report
 from cprm.networks import definitions
-from cprm.networks.columns import Sheet, Spelling
+from cprm.networks.cases import cases_to_learn
 from cprm.relational.aggregates import Statistic
 from cprm.relational.assembly import Assembly
 from cprm.relational.classes import Classes, learnable
@@ -19,6 +19,8 @@ from cprm.relational.grounding import Grounding
 from cprm.relational.helpers import Family
 from cprm.relational.records import Records, is_by_class
 from cprm.relational.skeleton import Population, Skeleton
+from cprm.sheets.cells import Spelling
+from cprm.sheets.sheet import Sheet
 
 _ROUNDS = 20
 """Longer chains of definitions are left to inference."""
@@ -48,11 +50,15 @@ class _Learner:
     def __init__(self, skeleton: Skeleton, data: Any, settings: Settings) -> None:
         self._settings = settings
         self._locate: Callable[[int], Location] | None = None
-        if data is not None and not is_by_class(data) and _names_variables(sheet := Sheet.of(data), skeleton):
-            self._states = sheet.cases(skeleton.states, len(skeleton.observed), settings.ignore)
+        if (
+            data is not None
+            and not is_by_class(data)
+            and _names_variables(sheet := Sheet.of(data, "the data"), skeleton)
+        ):
+            self._states = cases_to_learn(sheet, skeleton.states, settings.ignore)
             _check_references(skeleton, self._states, sheet)
             self._states = np.where(self._states < 0, skeleton.observed[:, None], self._states)
-            self._locate = sheet.locate
+            self._locate = sheet.where
         else:
             if data is not None:
                 records = Records(skeleton.classes, settings.ignore)
@@ -164,7 +170,7 @@ class _Learner:
 
 def _names_variables(sheet: Sheet, skeleton: Skeleton) -> bool:
     """Whether a table's columns are `instance.attribute`, so that each row is a case of the whole model."""
-    dotted = [each.name for each in sheet.columns if "." in each.name]
+    dotted = [each for each in sheet.columns if "." in each]
     return bool(dotted) and any(map(Spelling(skeleton.states).find, dotted))
 
 
@@ -178,7 +184,7 @@ def _check_references(skeleton: Skeleton, states: States, sheet: Sheet) -> None:
             for at, case in np.argwhere((given >= 0) & (given != skeleton.observed[variables, None]))[:1]:
                 stated = of.attributes[name].values[skeleton.observed[variables[at]]]
                 cause = f"the model states that {skeleton.name(variables[at])}={stated}, but this row differs"
-                raise Error(cause, "Leave it open in the model, or correct the row.", sheet.locate(int(case)))
+                raise Error(cause, "Leave it open in the model, or correct the row.", sheet.where(int(case)))
 
 
 def _padded(states: States, count: int) -> States:

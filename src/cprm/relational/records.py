@@ -4,7 +4,6 @@ A row's `id` names its instance; a numeral n, like no id at all in row n (from 0
 reference's column holds ids. Those of a multiple one may instead be pairs, in a table named `Class.slot`.
 """
 
-import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -12,16 +11,20 @@ from typing import Any, overload
 
 import numpy as np
 
-from cprm.errors import Error, Location, unknown
+from cprm.errors import Error, Location, unknown, warn
 from cprm.inference.graph import Integers
 from cprm.inference.learning.fitting import names_of
-from cprm.networks.columns import Column, Sheet, Spelling
+from cprm.networks.cases import states_of
 from cprm.relational.classes import Class, Classes, Slot
 from cprm.relational.rows import spans
 from cprm.relational.skeleton import Batch, Locate, Population, Skeleton, Stated
+from cprm.sheets.cells import BLANKS, Spelling
+from cprm.sheets.columns import Column
+from cprm.sheets.sheet import Sheet, is_frame
 
 _ID = "id"
-_NOTHING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "<na>", "null"})
+_NOTHING = BLANKS - {"-", "*", "nat"}
+"""Those three may be ids."""
 
 
 def _key(cell: object) -> str:
@@ -68,8 +71,7 @@ class _Rows(Sequence[str]):
         named = sheet.named([*members, *aliases], ignore, whole)
         ids = [name for name in named if aliases.get(name) == ""]
         if "name" in ids and len(ids) > 1:
-            message = "cprm: %s: leaving out %r, as the rows have ids."
-            logging.getLogger("cprm").warning(message, sheet.header, named.pop("name").name)
+            warn(f"leaving out {named.pop('name').name!r}, as the rows have ids.", sheet.header)
         if not ids and sheet.labels and _are_ids(sheet.labels):
             named[""] = sheet.labels
         for name, column in named.items():
@@ -85,28 +87,32 @@ class _Rows(Sequence[str]):
         """[row] Its number, once it is declared."""
 
     def _without_blanks(self, sheet: Sheet) -> Sheet:
-        blank = np.full(sheet.size, bool(self.columns))
-        for column in sorted(self.columns.values(), key=lambda each: len(each.cells)):
-            blank &= np.array([cell is None or cell == "" for cell in column.cells], bool)[column.codes]
-            if not blank.any():
-                return sheet
-        rows = np.flatnonzero(~blank)
-        self.columns = {name: each._replace(codes=each.codes[rows]) for name, each in self.columns.items()}
-        return sheet._replace(size=len(rows), locate=lambda row: sheet.locate(rows.item(row)))
+        """A row in which nothing is filled in, not even a label, is no instance."""
+        own = [each for each in self.columns.values() if each is not sheet.labels]
+        blank = sheet.empty_rows(each.name for each in sorted(own, key=lambda each: len(each.cells)))
+        if (labels := sheet.labels) and len(own) < len(self.columns):
+            blank = blank[[not _key(labels.cells[code]) for code in labels.codes[blank].tolist()]]
+        if not (self.columns and len(blank)):
+            return sheet
+        rows = np.delete(np.arange(len(sheet)), blank)
+        self.columns = {
+            key: Column.among(name, cells, codes[rows]) for key, (name, cells, codes) in self.columns.items()
+        }
+        return sheet.picked(rows)
 
     def _check_ids(self, ids: Column) -> None:
         if not {*map(type, ids.cells)} <= {int, type(None)}:  # Whole numbers are spelled in one way only.
             keys = Column.of(ids.name, list(map(_key, ids.cells)))
             ids = keys._replace(codes=keys.codes.take(ids.codes))
         for cell in (each for each in (None, "") if each in ids.cells):
-            if (row := ids.first_row(ids.cells.index(cell))) >= 0:
-                remedy = "Give every row one that is not empty, `?` or a spelling of NA."
-                raise Error(f"this {self.of.name} has no {ids.name}", remedy, self.sheet.locate(row))
+            where = self.sheet.where(ids.first_row(ids.cells.index(cell)))
+            remedy = "Give every row one that is not empty, `?` or a spelling of NA."
+            raise Error(f"this {self.of.name} has no {ids.name}", remedy, where)
         repeated = np.bincount(ids.codes)[ids.codes] > 1
         if repeated.any():
             row = np.flatnonzero(ids.codes == ids.codes[repeated.argmax()]).item(1)
             raise Error(
-                f"the instance {self[row]!r} is listed twice", "Rename or remove one.", self.sheet.locate(row)
+                f"the instance {self[row]!r} is listed twice", "Rename or remove one.", self.sheet.where(row)
             )
 
     @cached_property
@@ -120,7 +126,7 @@ class _Rows(Sequence[str]):
         return dict(zip(self.keys, range(len(self)), strict=True))
 
     def __len__(self) -> int:
-        return self.sheet.size
+        return len(self.sheet)
 
     def __iter__(self) -> Iterator[str]:
         return (_name(self.of.name, key) for key in self.keys)
@@ -145,7 +151,7 @@ class Records:
     def add(self, data: Any) -> None:
         """A mapping from class names to tables, or one table whose file or columns tell its class."""
         if not is_by_class(data):
-            sheet = Sheet.of(_with_index(data))
+            sheet = Sheet.of(_with_index(data), "the data")
             self._tables.append(_Rows(self._classes, self._class_of(sheet), sheet, self._ignore))
             return
         pairs = {
@@ -178,7 +184,7 @@ class Records:
             if name in self._classes:
                 self._tables.append(_Rows(self._classes, self._classes[name], sheet, self._ignore))
                 continue
-            columns = [each for each in sheet.columns if ignored.find(each.name) is None]
+            columns = [sheet.coded(each) for each in sheet.columns if ignored.find(each) is None]
             if len(columns) != 2:
                 raise Error(
                     f"{name} has {len(columns)} columns",
@@ -197,14 +203,14 @@ class Records:
             for name, of in self._classes.items()
             if all(each.initial for each in of.attributes.values())
         }
-        stem = re.split(r"[/\\]", sheet.header.file)[-1].partition(".")[0]
+        stem = re.split(r"[/\\]", sheet.file)[-1].partition(".")[0]
         spelling = Spelling(concrete)
         if name := spelling.find(stem) or _singular(spelling, stem):
             return concrete[name]
 
         def shared(of: Class) -> int:
             members = Spelling([*of.attributes, *of.slots])
-            return sum(members.find(each.name) is not None for each in sheet.columns)
+            return sum(members.find(each) is not None for each in sheet.columns)
 
         most = max(map(shared, concrete.values()), default=0)
         fitting = [of for of in concrete.values() if shared(of) == most]
@@ -246,7 +252,7 @@ class Records:
                     raise Error(
                         f"{table[row]} is no {table.of.name} in the model",
                         "Rename one of them.",
-                        table.sheet.locate(row),
+                        table.sheet.where(row),
                     )
             new = np.flatnonzero(table.instances < 0)
             names = table if len(new) == len(table) else [table[row] for row in new.tolist()]
@@ -268,7 +274,7 @@ class Records:
                 if slot is None or slot.uncertain:
                     if slot:
                         column = column._replace(cells=[_name(slot.of, _key(each)) for each in column.cells])
-                    states = table.sheet.states(column, table.of.attributes[name].values, full)
+                    states = states_of(table.sheet, column, table.of.attributes[name].values, full)
                     rows = np.flatnonzero(states >= 0)
                     population.observations.append(
                         Stated(
@@ -290,11 +296,11 @@ class Records:
         rows, owners = self._resolve(sheet, columns[0], Slot("", of.name), lambda _: title)
         others, targets = self._resolve(sheet, columns[1], slot._replace(multiple=False), lambda _: title)
         for row in np.setxor1d(rows, others)[:1].tolist():
-            raise Error(f"this row of {title} has only one id", "Give both, or remove it.", sheet.locate(row))
+            raise Error(f"this row of {title} has only one id", "Give both, or remove it.", sheet.where(row))
         return Stated(slot.name, owners, targets, _located(sheet, rows))
 
     def _split(self, cell: object, slot: Slot) -> list[str]:
-        if isinstance(cell, tuple):
+        if isinstance(cell, tuple | list | set):
             return list(map(_key, cell))
         key = _key(cell)
         if not slot.multiple or key in self._known or self._listed(key, slot.of):
@@ -325,9 +331,10 @@ class Records:
             for key in keys:
                 found = {table.instances.item(row) for table, row in self._listed(key, slot.of)}
                 found = found or self._elsewhere(key, slot.of) or {usual.get(spelling.find(key), -1)} - {-1}
-                if len(found) != 1 and (row := column.first_row(position)) >= 0:
-                    raise self._dangling(referrer(row), key, slot.of, sheet.locate(row))
-                further.append(min(found, default=-1))
+                if len(found) != 1:
+                    row = column.first_row(position)
+                    raise self._dangling(referrer(row), key, slot.of, sheet.where(row))
+                further.append(found.pop())
         rows, positions = spans(starts.take(column.codes), counts.take(column.codes))
         return rows, np.append(targets, np.array(further, np.int64)).take(positions)
 
@@ -379,14 +386,14 @@ def _singular(spelling: Spelling, title: str) -> str | None:
 
 def _with_index(table: Any) -> Any:
     """A DataFrame's index is a column if it has a name."""
-    if not hasattr(table, "iloc") or not hasattr(table, "columns"):
+    if not is_frame(table):
         return table
     names = [name for name in table.index.names if name is not None and name not in table.columns]
     return table.reset_index(names) if names else table
 
 
 def _located(sheet: Sheet, rows: Integers) -> Locate:
-    locate = sheet.locate
+    locate = sheet.where
     return lambda position: locate(rows.item(position))
 
 

@@ -1,13 +1,12 @@
 """Dirichlet posteriors for tied tables, and EM around them where values are missing."""
 
-import logging
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, warn
 from cprm.inference.graph import Floats
 from cprm.inference.junction import ImpossibleError
 from cprm.inference.learning.counting import Block, Counter, States
@@ -175,7 +174,7 @@ class Problem(NamedTuple):
 def report(fit: Fit) -> None:
     """Warn of a fit that is not what was asked for."""
     if not (fit.converged and fit.exact):
-        logging.getLogger("cprm").warning("cprm: %s", fit)
+        warn(fit)
 
 
 def _in_a_row(tables: Sequence[Floats]) -> Floats:
