@@ -1,7 +1,10 @@
+import pickle
+
 import numpy as np
 import pytest
 
 from cprm.errors import Error, Location, unknown_key, warn, whole
+from cprm.formats.cprm import KnowledgeError
 from cprm.prose import counted, some
 
 
@@ -28,3 +31,14 @@ def test_a_warning_names_its_place(caplog):
 def test_counts_and_lists():
     assert [counted(each, "row") for each in (0, 1, 1200)] == ["0 rows", "1 row", "1,200 rows"]
     assert (some("abc", 3), some("abc", 2)) == ("a, b, c", "a, b and 1 more")
+
+
+def test_any_kind_of_error_comes_back_from_a_worker():
+    sent = KnowledgeError({"map": 1}, Location("a.cprm", 2))
+    back = pickle.loads(pickle.dumps(sent))
+    assert (type(back), str(back), back.args, back.statements) == (
+        KnowledgeError,
+        str(sent),
+        sent.args,
+        {"map": 1},
+    )

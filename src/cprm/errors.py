@@ -26,6 +26,10 @@ class Error(Exception):
         self.remedy = remedy
         self.where = where
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can come back from a worker, whatever arguments a subclass takes."""
+        return Exception.__new__, (type(self), *self.args), self.__dict__
+
     @property
     def file(self) -> str | None:
         return self.where.file if self.where else None

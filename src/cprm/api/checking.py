@@ -1,11 +1,10 @@
-"""Checking a file of the reader's knowledge, which means something only beside the bundled knowledge."""
+"""What a file holds, once it has been loaded and its mistakes raised."""
 
-from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from cprm.formats.cprm import KNOWLEDGE, outline
+from cprm.formats import load
+from cprm.formats.cprm import KnowledgeError
 
 
 @dataclass(frozen=True)
@@ -21,14 +20,27 @@ class KnowledgeSummary:
         return {"kind": "knowledge", "statements": self.statements}
 
 
-def check_knowledge(path: str) -> KnowledgeSummary | None:
-    """Load a knowledge file, which raises its mistakes. None for any other file."""
-    if ".cprm" not in map(str.lower, Path(path).suffixes[-2:]):
-        return None
-    counts = Counter(each.keyword for each in outline.read(path))
-    if KNOWLEDGE.isdisjoint(counts):
-        return None
-    from cprm.api.reading import reader
+@dataclass(frozen=True)
+class PlainSummary:
+    """Of a thing that has none of its own."""
 
-    reader([path])
-    return KnowledgeSummary(dict(counts))
+    thing: object
+
+    def __str__(self) -> str:
+        return str(self.thing)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": type(self.thing).__name__}
+
+
+def check(path: str, **options: Any) -> Any:
+    try:
+        thing = load(path, **options)
+    except KnowledgeError as knowledge:
+        if path == "-":
+            raise
+        from cprm.api.reading import reader
+
+        reader([path])  # It means something only beside the bundled knowledge.
+        return KnowledgeSummary(knowledge.statements)
+    return thing.summary() if hasattr(thing, "summary") else PlainSummary(thing)

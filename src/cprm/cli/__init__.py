@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
+from cprm.collector import collecting_rarely
 from cprm.errors import Error
 
 _COMMANDS = (
@@ -20,8 +21,10 @@ def main() -> None:
     _tune_process()
     try:
         try:
-            _run()
+            with collecting_rarely():
+                _run()
         finally:
+            gc.freeze()  # The process is ending, so its garbage need not be searched for.
             sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(130)
@@ -35,14 +38,10 @@ def main() -> None:
         _fail(Error("there is not enough memory", "Give a smaller input, or close other programs."))
     except Error as error:
         _fail(error)
-    finally:
-        gc.freeze()  # The process is ending, so its garbage need not be searched for.
 
 
 def _tune_process() -> None:
     """Settings that a library must leave to its user, but a command may choose."""
-    # Imports and models are many lasting objects, which the collector would search again and again.
-    gc.set_threshold(100_000)
     # OpenBLAS's idle threads spin for 2**26 cycles, which is as much CPU time as a small query takes.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if sys.stdout is None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cprm.cli.models import System, load_model
+from cprm.cli.models import System, load_options
 from cprm.cli.output import AsJson, print_json
 
 app = typer.Typer()
@@ -17,12 +17,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check a file, and print what it holds and what inference on it will cost."""
-    from cprm.api.checking import check_knowledge
+    from cprm.api import checking
 
-    if (summary := check_knowledge(file)) is None:
-        thing = load_model(file, system)
-        if not hasattr(thing, "summary"):
-            print_json({"kind": type(thing).__name__}) if as_json else print(thing)
-            return
-        summary = thing.summary()
+    summary = checking.check(file, **load_options(system))
     print_json(summary.to_dict()) if as_json else print(summary)

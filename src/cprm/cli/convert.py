@@ -1,12 +1,12 @@
 """`cprm convert`: one format to another."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from cprm.cli.models import System, load_model
 from cprm.cli.output import AsJson, print_json
+from cprm.errors import warn
 
 app = typer.Typer()
 
@@ -29,6 +29,6 @@ def convert(
         save(thing := load_model(source, system), target)
         # An ontology's summary also tells what a relational model has no place for.
         for note in getattr(thing.summary() if hasattr(thing, "individuals") else thing, "notes", ()):
-            print(f"cprm: note: {note}", file=sys.stderr)
+            warn(f"note: {note}")
     if as_json:
         print_json({"source": source, "target": target})

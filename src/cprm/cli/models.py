@@ -10,4 +10,8 @@ System = Annotated[str | None, Option(help="The system of an O3PRM file.")]
 def load_model(file: str, system: str | None) -> Any:
     from cprm.formats import load
 
-    return load(file, **({"system": system} if system else {}))
+    return load(file, **load_options(system))
+
+
+def load_options(system: str | None) -> dict[str, str]:
+    return {"system": system} if system else {}

@@ -6,6 +6,7 @@ from inspect import signature
 from types import ModuleType
 from typing import Any
 
+from cprm.collector import collecting_rarely
 from cprm.errors import Error, Location, located, unknown
 from cprm.formats.files import PathLike, extension, read_bytes, write_text
 
@@ -39,6 +40,12 @@ _MODULES = {
     **dict.fromkeys((".owl", ".rdf", ".rdfs", ".ttl"), "rdf"),
 }
 _WRITE_OPTIONS: dict[str, dict[str, object]] = {".tsv": {"separator": "\t"}, ".ttl": {"turtle": True}}
+_READ_ELSEWHERE = {
+    ".txt": "Give a text to `cprm read`, or name a model by its format, such as .cprm or .bif.",
+    ".jsonl": "Give it to the command that it is for, such as `cprm read`, `dialogue` or `learn`.",
+    ".json": "Give it to the command that it is for, such as `cprm dialogue`.",
+    ".arrays": "Give it to the command that it was learned for.",
+}
 _SIGNS = {
     ".xml": rb"\A(?:\xef\xbb\xbf)?\s*+<",
     ".uai": rb"\A\s*+(?:BAYES|MARKOV)\s",
@@ -49,7 +56,7 @@ _SIGNS = {
 
 def load(path: PathLike, **options: Any) -> Any:
     """Open any supported file, gzipped or not. Its extension names the format."""
-    with located(Location(str(path))):
+    with located(Location(str(path))), collecting_rarely():
         read = _format(_signed_extension() if str(path) == "-" else extension(path)).read
         accepted = list(signature(read).parameters)[1:]
         for option in options.keys() - accepted:
@@ -59,7 +66,7 @@ def load(path: PathLike, **options: Any) -> Any:
 
 def save(thing: object, path: PathLike) -> None:
     """Write a model or data in the format that the extension names, whole or not at all."""
-    with located(Location(str(path))):
+    with located(Location(str(path))), collecting_rarely():
         module = _format(extension(path))
         if not hasattr(module, "write"):
             raise Error("this format is read but not written", "Save it as .cprm.")
@@ -75,5 +82,7 @@ def _signed_extension() -> str:
 
 def _format(ending: str) -> ModuleType:
     if ending not in _MODULES:
+        if ending in _READ_ELSEWHERE:
+            raise Error(f"a {ending} file is no model or table", _READ_ELSEWHERE[ending])
         raise unknown("file extension", ending, _MODULES)
     return import_module(f"{__name__}.{_MODULES[ending]}")

@@ -1,11 +1,12 @@
 """The model language. `outline` reads its shape; each other module reads and writes one kind of block."""
 
+from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from cprm.errors import Error, unknown
+from cprm.errors import Error, Location, unknown
 from cprm.formats.cprm import outline
 from cprm.formats.files import PathLike
 
@@ -24,11 +25,23 @@ _MODULE_OF_PACKAGE = {
     "coordinated.actions": "actions",
     "coordinated": "coordinated",
 }
-KNOWLEDGE = frozenset(
-    {"schema", "map", "kind", "aspect", "modifier", "background", "source", "deed", "plan", "thing", "act"}
+_KNOWLEDGE = frozenset(
+    (
+        *("schema", "map", "kind", "aspect", "modifier", "background", "source", "realm", "deed", "words"),
+        *("pronoun", "link", "mark", "phase", "happened", "tone", "stage", "stages", "cues", "change"),
+        *("each", "opposites", "alike", "standing", "asks", "claim", "plan", "thing", "act", "case"),
+    )
 )
 """Statements that make a file knowledge for the reader, and no model."""
 _IN_TIME = frozenset({"dynamic", "place", "transition", "continuous"})
+
+
+class KnowledgeError(Error):
+    def __init__(self, statements: dict[str, int], where: Location) -> None:
+        remedy = "Give it to `cprm read` with -k, or to `cprm.read` as `knowledge`."
+        super().__init__("this file is knowledge for the reader, and no model", remedy, where)
+        self.statements = statements
+        """How many of each kind it has."""
 
 
 def read(path: PathLike) -> Any:
@@ -38,9 +51,10 @@ def read(path: PathLike) -> Any:
         raise Error(
             "the file declares nothing", "Start a model with `network NAME`, `net NAME` or `class NAME`."
         )
-    if knowledge := next((each for each in statements if each.keyword in KNOWLEDGE), None):
-        remedy = "Give it to `cprm read` with -k, or to `cprm.read` as `knowledge`."
-        raise Error("this file is knowledge for the reader, and no model", remedy, knowledge.where)
+    # A law of an action theory starts with a name of the user's, which may be any of these words.
+    is_theory = _MODULE_OF_KEYWORD.get(statements[0].keyword) == "actions"
+    if not is_theory and (knowledge := next((e for e in statements if e.keyword in _KNOWLEDGE), None)):
+        raise KnowledgeError(dict(Counter(each.keyword for each in statements)), knowledge.where)
     first = statements[0]
     if first.keyword not in _MODULE_OF_KEYWORD:
         raise unknown("statement", first.keyword, _MODULE_OF_KEYWORD, first.where)

@@ -1,14 +1,16 @@
 """The shape of every `.cprm` file: a statement on each line, and blocks by indentation."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from cprm import limits
 from cprm.errors import Error, Location, located, unknown
-from cprm.formats.files import PathLike, beside, read_text
+from cprm.formats.files import PathLike, beside, read_text, reading, split_lines
 from cprm.logic.expressions import unquote
 
 VERSION = 1
@@ -16,7 +18,9 @@ HEADER = f"cprm {VERSION}"
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _CODE = re.compile(rf'(?:[^"#]++|{_QUOTED})*+')
-_ITEM = re.compile(rf'(?:[^",()]++|{_QUOTED}|\((?:[^()]++|\([^()]*+\))*+\)|[()])++')
+_MARK = re.compile(rf"{_QUOTED}|[,()]")
+_SLOT, _LAST_SLOT = rf'(?:[^"\s]|\s++|{_QUOTED})+?', rf'(?:[^"]++|{_QUOTED})++'
+_FLATTEN = "Nest them less deeply."
 _KEYWORD = re.compile(r"\w*")
 
 
@@ -56,10 +60,12 @@ class Statement(NamedTuple):
 @cache
 def _pattern(usage: str) -> tuple[re.Pattern[str], tuple[str, ...]]:
     pieces, slots = [], []
-    for piece in re.findall(r"\w+|->|\S", usage):
+    parts = re.findall(r"\w+|->|\S", usage)
+    for at, piece in enumerate(parts, 1):
         if piece.isupper():
             slots.append(piece)
-            pieces.append(rf"\s*+({_QUOTED}|[\w.]++)" if piece == "NAME" else rf'\s*+((?:[^"]|{_QUOTED})+?)')
+            any_text = _LAST_SLOT if set(parts[at:]) <= {"]"} else _SLOT
+            pieces.append(rf"\s*+({_QUOTED}|[\w.]++)" if piece == "NAME" else rf"\s*+({any_text})")
         elif piece in "[]":
             pieces.append("(?:" if piece == "[" else ")?")
         else:
@@ -69,7 +75,17 @@ def _pattern(usage: str) -> tuple[re.Pattern[str], tuple[str, ...]]:
 
 def items(text: str) -> list[str]:
     """The parts of a list, split at the commas that are outside quotes and brackets."""
-    return [item for part in _ITEM.findall(text) if (item := part.strip())]
+    if '"' not in text and "(" not in text:
+        return [item for part in text.split(",") if (item := part.strip())]
+    commas, opened = [-1], []
+    for mark in _MARK.finditer(text):
+        if mark[0] == ",":
+            commas.append(mark.start())
+        elif mark[0] == "(":
+            opened.append(len(commas))
+        elif mark[0] == ")" and opened:
+            del commas[opened.pop() :]
+    return [item for start, end in pairwise([*commas, len(text)]) if (item := text[start + 1 : end].strip())]
 
 
 def number(text: str) -> float:
@@ -100,7 +116,7 @@ def parse(text: str, file: str) -> list[Statement]:
             open_blocks.append((indent, top))
         elif indent > open_blocks[-1][0]:
             open_blocks.append((indent, open_blocks[-1][1][-1].block))
-            limits.check("levels of blocks", len(open_blocks), limits.NESTING, "", statement.where)
+            limits.check("levels of blocks", len(open_blocks), limits.NESTING, _FLATTEN, statement.where)
         while len(open_blocks) > 1 and indent < open_blocks[-1][0]:
             open_blocks.pop()
         if indent != open_blocks[-1][0]:
@@ -120,26 +136,30 @@ def _lines(text: str, file: str) -> Iterator[tuple[int, Statement]]:
     """Each statement with its indentation. A line that ends in a comma goes on in the next."""
     pieces: list[str] = []
     indent = first = 0
-    for count, line in enumerate([*re.split(r"\r\n|\r|\n", text), None], start=1):
-        if line is not None:
-            found = _CODE.match(line)
-            code = found.group() if found else ""
-            if line[len(code) : len(code) + 1] == '"':
+    for count, code in enumerate(split_lines(text), start=1):
+        if "#" in code or '"' in code:
+            end = found.end() if (found := _CODE.match(code)) else 0
+            if code[end : end + 1] == '"':
                 raise Error("a quote is not closed", 'End the name with ".', Location(file, count))
-            if not code.strip():
-                continue
-            if not pieces:
-                indent, first = len(code[: len(code) - len(code.lstrip())].expandtabs(4)), count
-            pieces.append(code.strip())
-        if pieces and (line is None or not pieces[-1].endswith(",")):
+            code = code[:end]
+        if not (words := code.strip()):
+            continue
+        if not pieces:
+            indent, first = len(code[: code.index(words[0])].expandtabs(4)), count
+        pieces.append(words)
+        if words[-1] != ",":
             yield indent, Statement(" ".join(pieces), [], Location(file, first))
             pieces = []
+    if pieces:
+        yield indent, Statement(" ".join(pieces), [], Location(file, first))
 
 
 def read(path: PathLike, seen: set[Path] | None = None, depth: int = 0) -> list[Statement]:
     """The statements of a file, with each `import` replaced by those of its file unless that is `seen`."""
     seen = set() if seen is None else seen
-    if (resolved := Path(path).resolve()) in seen:
+    with reading(Location(str(path))):
+        resolved = Path(os.path.realpath(path))
+    if resolved in seen:
         return []
     seen.add(resolved)
     statements = []
@@ -149,7 +169,7 @@ def read(path: PathLike, seen: set[Path] | None = None, depth: int = 0) -> list[
             continue
         with located(statement.where):
             (name,) = statement.fields("import NAME")
-            limits.check("levels of imports", depth, limits.NESTING, "")
+            limits.check("levels of imports", depth, limits.NESTING, _FLATTEN)
             if not (imported := beside(path, name)).is_file():
                 raise Error(f"there is no file {name!r} to import", "Name it relative to this file.")
             statements += read(imported, seen, depth + 1)
