@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
-from cprm.errors import Error
+from cprm.errors import Error, whole
 from cprm.extras import extra
 
 Job = TypeVar("Job")
@@ -40,17 +41,19 @@ class Executor:
     def __init__(
         self, workers: int | None = None, *, processes: bool = False, scheduler: str | None = None
     ) -> None:
-        if workers is not None and workers < 1:
-            raise Error(f"cannot run on {workers} workers", "Ask for one or more.")
-        self.workers = workers or _cores()
+        self.workers = _cores() if workers is None else whole("workers", workers)
         self.scheduler = scheduler
         self._processes = processes
 
     def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-        if self.workers == 1 and self.scheduler is None:
-            yield from map(function, jobs)
-            return
-        if self.scheduler is not None and self._processes:
+        if self.scheduler is None:
+            rest = iter(jobs)
+            first = list(islice(rest, 2)) if self.workers > 1 else []
+            jobs = chain(first, rest)
+            if len(first) < 2:  # One worker, or one job, is not worth a pool.
+                yield from map(function, jobs)
+                return
+        elif self._processes:
             function = partial(_in_turn, function)
         pending: deque[Any] = deque()
         with self._local() if self.scheduler is None else _cluster(self.scheduler) as pool:

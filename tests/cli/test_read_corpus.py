@@ -32,6 +32,7 @@ def test_a_killed_run_resumes_with_nothing_lost_or_doubled(cli, tmp_path):
     assert not (tmp_path / "out.csv").exists()
     finished = cli(*command, 1)
     assert all(part in finished.stderr for part in ("line 6", "520 records, 1 bad", "by an earlier run"))
+    assert finished.returncode == 2
     assert (tmp_path / "out.csv").read_bytes() == b"".join(cprm.read_corpus(source, keep="id").lines("csv"))
     assert sorted(each.name for each in tmp_path.iterdir()) == ["in.jsonl", "out.csv"]
     assert workers

@@ -117,3 +117,42 @@ def test_a_journal_cut_at_any_byte_gives_back_only_whole_batches(tmp_path):
             journal.add(digest, [digest])
         journal.close(finished=False)
         assert path.read_bytes() == whole
+
+
+def test_a_legal_form_is_no_alias(tmp_path):
+    (tmp_path / "c.csv").write_text('company,aliases\nN,"Nokia, Oyj, Bosch, GmbH; Fiat, S.p.A., AB Volvo"\n')
+    assert companies.read(tmp_path / "c.csv") == {
+        "N": ["Nokia, Oyj", "Bosch, GmbH", "Fiat, S.p.A.", "AB Volvo"]
+    }
+
+
+def test_quotes_that_never_close_are_refused_before_they_take_long(tmp_path):
+    with pytest.raises(cprm.Error, match="many quotes are not closed"):
+        records(tmp_path, "a.csv", b"id,text\n" + b'a","b\n' * 50_000)
+
+
+def test_a_line_and_a_text_past_their_limits(tmp_path):
+    content = b"id,text\n1,%s\n2,%s\n3,Fine\n" % (b"a" * 8_000_001, b"a" * 1_000_001)
+    assert [each.error for each in records(tmp_path, "a.csv", content)] == [
+        "the line is longer than 8,000,000 characters",
+        "the text has more than 1,000,000 characters",
+        "",
+    ]
+
+
+def test_links_in_a_folder_lead_nowhere_twice(tmp_path):
+    (tmp_path / "a.txt").write_text("one")
+    (tmp_path / "loop.txt").symlink_to("loop.txt")
+    (tmp_path / "up").symlink_to(".")
+    folder = Corpus(tmp_path, "text")
+    assert ([each.text for each in folder], len(folder.skipped)) == (["one"], 2)
+
+
+def test_a_damaged_batch_is_not_recalled(tmp_path):
+    journal = Journal(path := tmp_path / "journal")
+    journal.add("a", [0.25])
+    journal.close(finished=False)
+    path.write_bytes(path.read_bytes().replace(b"0.25", b"0.75"))
+    journal = Journal(path)
+    assert journal.recall("a") is None
+    journal.close(finished=True)

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -14,13 +13,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cprm.api.reading import Files, fingerprint, read, reader
-from cprm.errors import Error, Location, unknown
+from cprm.errors import Error, Location, unknown, warn
 from cprm.formats import companies as company_files
 from cprm.formats import rows as row_files
 from cprm.formats.corpus import Corpus, Record
-from cprm.formats.files import PathLike, is_device, replacing
+from cprm.formats.files import PathLike, extension, is_device, is_zipped, replacing
 from cprm.formats.journal import Journal
 from cprm.parallel import Executor
+from cprm.prose import counted
 from cprm.reading.corpus.companies import Companies
 from cprm.reading.corpus.findings import COLUMNS, finding
 from cprm.reading.corpus.sums import Sums, Tally
@@ -34,7 +34,6 @@ Question = tuple[str, dict[str, list[str]] | None]
 _DOCUMENTS, _CHARACTERS, _RECORDS = 64, 30_000, 4096
 """A batch ends at any of these. They do not depend on the workers, so neither do the results."""
 _PLAIN = "The economy is stumbling."
-_log = logging.getLogger("cprm")
 
 
 class _Batch(NamedTuple):
@@ -124,6 +123,9 @@ class CorpusReading(Tabular):
         yield self.columns
         yield from ([row[name] for name in self.columns] for row in self)
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"rows": list(self)}
+
     def lines(self, kind: str) -> Iterator[bytes]:
         """The rows as "csv", "tsv" or "jsonl"."""
         return row_files.lines(self.columns, self, kind)
@@ -131,7 +133,7 @@ class CorpusReading(Tabular):
     def save(self, path: PathLike, kind: str | None = None) -> None:
         """Write the rows, whole or not at all. After an interruption, the same call goes on from there."""
         target = Path(path)
-        kind = kind or Path(target.name.lower().removesuffix(".gz")).suffix[1:]
+        kind = kind or extension(path)[1:]
         if kind not in row_files.FORMATS:
             raise unknown("format", kind, row_files.FORMATS, Location(str(path)))
         draft, notes = (target.with_name(f"{target.name}.{end}") for end in ("part", "journal"))
@@ -141,7 +143,7 @@ class CorpusReading(Tabular):
         journal, finished = None if is_device(path) else Journal(notes), False
         try:
             with replacing(path, draft) as file:
-                zipped = target.suffix.lower() == ".gz"
+                zipped = is_zipped(path)
                 with gzip.GzipFile("", "wb", fileobj=file, mtime=0) if zipped else nullcontext(file) as out:
                     out.writelines(row_files.lines(self.columns, self._rows(corpus, journal), kind))
             if self._tally:
@@ -164,8 +166,8 @@ class CorpusReading(Tabular):
         self.progress = progress = Progress()
         tally = self._tally and self._tally()
         if corpus.skipped:
-            _log.warning(
-                "cprm: skipped %d files of other kinds, such as %s.", len(corpus.skipped), corpus.skipped[0]
+            warn(
+                f"skipped {counted(len(corpus.skipped), 'file')} of other kinds, such as {corpus.skipped[0]}."
             )
         for batch, answers in self._answered(self._batches(corpus), journal):
             found = iter(answers)
@@ -177,9 +179,9 @@ class CorpusReading(Tabular):
                 for row in rows:
                     if "error" in row:
                         progress.bad += 1
-                        _log.warning("cprm: %s: %s.", record.where, row["error"].rstrip(". "))
+                        warn(f"{row['error'].rstrip('. ')}.", record.where)
                     elif tally and row[self._subject] and not tally.add(row, record.kept[-1], record.where):
-                        _log.warning("cprm: %s: cannot read the date %r.", record.where, record.kept[-1])
+                        warn(f"cannot read the date {record.kept[-1]!r:.80}.", record.where)
                     kept = dict(zip(self._kept, record.kept, strict=False))
                     yield dict.fromkeys(self.columns) | {"source": _source(record.where)} | kept | row
             progress.share = corpus.share

@@ -9,8 +9,9 @@ import typer
 
 from cprm.cli.output import AsJson, print_json
 from cprm.cli.workers import Scheduler
-from cprm.errors import Error
-from cprm.formats.files import read_text, write_text
+from cprm.errors import Error, warn
+from cprm.formats.files import extension, read_text, write_text
+from cprm.prose import counted
 
 if TYPE_CHECKING:
     from cprm.api.corpus import CorpusReading
@@ -75,6 +76,7 @@ def read(
     as_json: AsJson = False,
 ) -> None:
     """Read a text, or a corpus of them, and say what follows."""
+    output = None if output == "-" else output
     given = {name: value for name, value in locals().items() if name in _FOR_CORPORA and value is not None}
     from cprm.formats.corpus import is_corpus
 
@@ -104,7 +106,7 @@ def read(
     if each_word:
         _follow(api.listen(knowledge or ()).follow(text), as_json)
         return
-    if grammar and grammar.lower().removesuffix(".gz").endswith((".pcfg", ".cfg")):
+    if grammar and extension(grammar) in (".pcfg", ".cfg"):
         from cprm.formats import load
 
         reading = api.read(text, knowledge or (), grammar=load(grammar))
@@ -113,7 +115,7 @@ def read(
 
         reading = read_constructions(text, grammar, knowledge or ())
         for liberty in reading.liberties:
-            print(f"cprm: note: {liberty}", file=sys.stderr)
+            warn(f"note: {liberty}")
     else:
         reading = api.read(text, knowledge or ())
     from cprm.show.reading import account, skips, view_account
@@ -170,7 +172,8 @@ def _read_corpus(
         if output:
             corpus.save(output, kind)
         elif not period:
-            for line in corpus.lines(kind or ("jsonl" if as_json or _is_json(file) else "csv")):
+            objects = as_json or extension(file) in (".jsonl", ".ndjson")
+            for line in corpus.lines(kind or ("jsonl" if objects else "csv")):
                 sys.stdout.buffer.write(line)
                 sys.stdout.buffer.flush()
         sums = corpus.sums() if period else None
@@ -181,12 +184,11 @@ def _read_corpus(
     done = corpus.progress
     counts = {"bad": done.bad, "naming no company": done.unnamed, "read by an earlier run": done.recalled}
     counts["rows left out of the sums for their dates"] = sums.undated if sums else 0
-    if notes := "".join(f", {count:,} {what}" for what, count in counts.items() if count):
-        print(f"cprm: {done.records:,} records{notes}.", file=sys.stderr)
-
-
-def _is_json(file: str) -> bool:
-    return file.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))
+    notes = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    if done.bad:
+        raise Error(f"{counted(done.records, 'record')}{notes}", "The others were read.")
+    if notes:
+        warn(f"{counted(done.records, 'record')}{notes}.")
 
 
 @contextmanager

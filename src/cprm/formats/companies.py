@@ -1,15 +1,16 @@
 """A table of companies and their aliases."""
 
-import logging
 import re
 
-from cprm.errors import Error, Location, located
+from cprm.errors import Error, Location, located, warn
 from cprm.formats import table
 from cprm.formats.files import PathLike
+from cprm.prose import some
+from cprm.reading.corpus.companies import LEGAL_FORM
 
 _NAME = re.compile(r"(?:company|firm|entity|issuer)?[ _]?(?:name)?", re.IGNORECASE)
 _ALIAS = re.compile(r"alias|ticker|symbol|name|\baka\b|known as|synonym", re.IGNORECASE)
-_BETWEEN = re.compile(r"[;|\n]|,(?!\s*(?:inc|ltd|llc|llp|corp|co|plc|s\.?a|n\.?v|ag)\b)", re.IGNORECASE)
+_BETWEEN = re.compile(rf"[;|\n]|,(?!\s*+(?:{LEGAL_FORM}|llp|co)\.?\s*+(?:[,;|\n]|\Z))", re.IGNORECASE)
 
 
 def read(path: PathLike) -> dict[str, list[str]]:
@@ -22,8 +23,7 @@ def read(path: PathLike) -> dict[str, list[str]]:
         remedy = "Head the names `company`, and the other names of each `aliases`."
         raise Error("no column is named 'company'", remedy, found.header)
     if unused := [each for each in found.columns if each not in (name, *others)]:
-        message = "cprm: %s: not taken for aliases: %s."
-        logging.getLogger("cprm").warning(message, found.header, ", ".join(unused))
+        warn(f"not taken for aliases: {some(unused)}.", found.header)
     companies: dict[str, list[str]] = {}
     for number, row in enumerate(found):
         aliases = [each.strip() for column in others for each in _BETWEEN.split(row[column]) if each.strip()]

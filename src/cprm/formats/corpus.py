@@ -1,28 +1,32 @@
 """The documents of a folder, a JSON Lines file or a CSV column, one at a time."""
 
+# ruff: noqa: PTH112, PTH113  Unlike those of a `Path`, these tests never raise.
 import csv
 import gzip
 import io
-import json
+import os
 import re
 import sys
-import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from cprm import limits
 from cprm.errors import Error, Location, unknown
-from cprm.formats.files import PathLike, read_text
-from cprm.formats.table import find_separator
-from cprm.limits.corpora import RECORD_CHARACTERS
+from cprm.formats.files import PathLike, extension, is_zipped, read_text, reading
+from cprm.formats.json_text import object_in
+from cprm.formats.table import SEPARATORS, find_separator
+from cprm.limits.corpora import RECORD_CHARACTERS, REREAD_LINES
+from cprm.sheets.cells import natural
 
 _OBJECTS, _TABLES, _TEXTS = (".jsonl", ".ndjson"), (".csv", ".tsv"), (".txt", ".text", ".md")
 _SAMPLE = 50
 """The lines in which the header, or the names of the fields, are looked for."""
+_HEADER = 100_000
+"""The characters of each that are looked at."""
 _OTHER_NAMES = {"headline", "title", "body", "content"}
 """With no column named `text`, the only one of these is taken."""
 _NOT_TEXT = re.compile("[\udc80-\udcff]")
@@ -39,7 +43,7 @@ class Record(NamedTuple):
 
 
 def is_corpus(path: PathLike) -> bool:
-    return Path(path).is_dir() or _extension(path) in (*_OBJECTS, *_TABLES, ".json")
+    return os.path.isdir(path) or extension(path) in (*_OBJECTS, *_TABLES, ".json")
 
 
 class Corpus:
@@ -54,15 +58,14 @@ class Corpus:
         self._path, self._wanted = Path(path), (column or "text", *keep)
         self._named = column is not None
         self._files, self.skipped = [self._path], list[Path]()
-        self._sizes: list[int] = []
         self._at = 0
         self._open: IO[bytes] | None = None
-        if self._path.is_dir():
-            self._list({Path(each).resolve() for each in without})
-        if all(each.is_file() for each in self._files):
-            self._sizes = [0]
-            for each in self._files:
-                self._sizes.append(self._sizes[-1] + each.stat().st_size)
+        with reading(Location(str(path))):
+            self._folder = self._path.is_dir()
+            if self._folder:
+                self._list(without)
+            known = self._folder or self._path.is_file()
+            self._sizes = [0, *accumulate(each.stat().st_size for each in self._files)] if known else []
 
     @property
     def share(self) -> float | None:
@@ -73,33 +76,33 @@ class Corpus:
 
     def is_file(self, path: Path) -> bool:
         """Whether the corpus is that very file."""
-        return path.is_file() and self._path.exists() and path.samefile(self._path)
+        return os.path.isfile(path) and self._path.exists() and path.samefile(self._path)
 
     def __iter__(self) -> Iterator[Record]:
-        folder = self._path.is_dir()
         for self._at, file in enumerate(self._files):  # noqa: B020
             try:
-                if folder and _extension(file) in _TEXTS:
+                if self._folder and extension(file) in _TEXTS:
                     yield self._document(file)
                 else:
                     yield from self._records(file)
             except Error as error:
-                if not folder:
+                if not self._folder:
                     raise
                 yield Record(error.where or Location(str(file)), error=f"{error.cause}. {error.remedy}")
         self._at = len(self._files)
 
-    def _list(self, without: set[Path]) -> None:
+    def _list(self, without: Iterable[PathLike]) -> None:
+        own = {Path(os.path.realpath(each)) for each in without}
+        names = {each.name for each in own}
         self._files = []
-        for file in sorted(self._path.rglob("*"), key=_natural):
-            hidden = any(part.startswith(".") for part in file.relative_to(self._path).parts)
-            if not hidden and not file.is_dir() and file.resolve() not in without:
-                known = file.is_file() and _extension(file) in _OBJECTS + _TABLES + _TEXTS
+        for file in _files_in(self._path):
+            if file.name not in names or Path(os.path.realpath(file)) not in own:
+                known = extension(file) in _OBJECTS + _TABLES + _TEXTS and os.path.isfile(file)
                 (self._files if known else self.skipped).append(file)
         where = Location(str(self._path))
         if not self._files:
             raise Error("the folder holds no documents", "Give it .txt, .md, .jsonl or .csv files.", where)
-        if all(_extension(each) in _TEXTS for each in self._files):
+        if all(extension(each) in _TEXTS for each in self._files):
             _positions(self._wanted[1:], ("id", "date"), where)
 
     def _document(self, file: Path) -> Record:
@@ -114,35 +117,31 @@ class Corpus:
 
     def _records(self, file: Path) -> Iterator[Record]:
         name = str(file)
-        try:
-            with ExitStack() as stack:
-                raw: Any = sys.stdin.buffer if name == "-" else stack.enter_context(file.open("rb"))
-                self._open = raw
-                raw = gzip.open(raw) if name.lower().endswith(".gz") else raw  # noqa: SIM115
-                text = io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape", newline="")
-                stack.callback(text.detach)
-                lines = _lines(text)
-                head = list(islice(lines, _SAMPLE))
-                if any("\0" in line for line in head[:1]):
-                    raise Error("the file is not UTF-8 text", "Save it as UTF-8.", Location(name))
-                first = next((line.lstrip() for line in head if line.strip()), "{")
-                objects = _extension(file) in (*_OBJECTS, ".json") or first.startswith("{")
-                if not self._named:
-                    self._wanted = (_text_column(head, objects), *self._wanted[1:])
-                yield from map(_checked, (self._objects if objects else self._rows)(head, lines, name))
-        except (OSError, EOFError, zlib.error, csv.Error) as error:
-            cause = f"cannot read the file ({getattr(error, 'strerror', None) or error})"
-            raise Error(cause, "Check its name and content.", Location(name)) from None
+        with reading(Location(name)), ExitStack() as stack:
+            raw: Any = sys.stdin.buffer if name == "-" else stack.enter_context(file.open("rb"))
+            self._open = raw if self._sizes else None
+            raw = gzip.open(raw) if is_zipped(name) else raw  # noqa: SIM115
+            text = io.TextIOWrapper(raw, "utf-8-sig", "surrogateescape", newline="")
+            stack.callback(text.detach)
+            lines = _lines(text)
+            head = list(islice(lines, _SAMPLE))
+            if any("\0" in line for line in head[:1]):
+                raise Error("the file is not UTF-8 text", "Save it as UTF-8.")
+            first = next((line.lstrip() for line in head if line.strip()), "{")
+            objects = extension(file) in (*_OBJECTS, ".json") or first.startswith("{")
+            if not self._named:
+                self._wanted = (_text_column(head, objects), *self._wanted[1:])
+            yield from map(_checked, (self._objects if objects else self._rows)(head, lines, name))
 
     def _objects(self, head: list[str], rest: Iterator[str], file: str) -> Iterator[Record]:
-        if names := {name: None for line in head for name in _object(line) or ()}:
+        if names := {name: None for line in head for name in object_in(line) or ()}:
             _positions(self._wanted, list(names), Location(file))
         elif any(map(str.strip, head)):
             remedy = 'Write each document on one line, like {"text": "..."}.'
             raise Error("the file is not JSON Lines", remedy, Location(file, 1))
         for number, line in enumerate(chain(head, rest), 1):
             where = Location(file, number)
-            if (found := _object(line)) is not None:
+            if (found := object_in(line)) is not None:
                 text, *kept = (_field(found, name) for name in self._wanted)
                 if isinstance(text, str):
                     yield Record(where, text, tuple(kept))
@@ -152,7 +151,7 @@ class Corpus:
                 yield Record(where, error=_too_long(line) or "the line is not a JSON object")
 
     def _rows(self, head: list[str], rest: Iterator[str], file: str) -> Iterator[Record]:
-        csv.field_size_limit(max(csv.field_size_limit(), RECORD_CHARACTERS))
+        csv.field_size_limit(max(csv.field_size_limit(), RECORD_CHARACTERS + 1))
         start, separator, header = _header(head, self._wanted[0], file)
         positions = _positions(self._wanted, header, Location(file, start))
         needed = max(at for at, name in enumerate(header) if name.strip()) + 1
@@ -183,14 +182,6 @@ def _too_long(line: str) -> str:
     return f"the line is longer than {RECORD_CHARACTERS:,} characters" * (len(line) > RECORD_CHARACTERS)
 
 
-def _object(line: str) -> dict[str, Any] | None:
-    try:
-        found = json.loads(line, parse_constant=lambda _: None, strict=False)
-    except (ValueError, RecursionError):
-        return None
-    return found if isinstance(found, dict) else None
-
-
 def _field(found: Mapping[str, Any], name: str) -> Any:
     if name in found:
         return found[name]
@@ -198,7 +189,10 @@ def _field(found: Mapping[str, Any], name: str) -> Any:
 
 
 def _text_column(head: list[str], objects: bool) -> str:
-    rows = (_object(line) or () if objects else re.split("[,;\t|]", line.replace('"', "")) for line in head)
+    rows = (
+        object_in(line) or () if objects else re.split(f"[{SEPARATORS}]", line.replace('"', ""))
+        for line in head
+    )
     names = {_plain(name) for row in rows for name in row}
     others = names & _OTHER_NAMES
     return others.pop() if len(others) == 1 and "text" not in names else "text"
@@ -206,8 +200,11 @@ def _text_column(head: list[str], objects: bool) -> str:
 
 def _header(head: list[str], column: str, file: str) -> tuple[int, str, list[str]]:
     """The number, separator and cells of the first line that names the column. A title may stand above."""
+    head = [line[:_HEADER] for line in head]
     for number, line in enumerate(head, 1):
-        splits = [(each, next(csv.reader([line], delimiter=each, skipinitialspace=True))) for each in ",;\t|"]
+        splits = [
+            (each, next(csv.reader([line], delimiter=each, skipinitialspace=True))) for each in SEPARATORS
+        ]
         if fitting := [each for each in splits if _plain(column) in map(_plain, each[1])]:
             return number, *max(fitting, key=lambda each: len(each[1]))
     rows = list(csv.reader(head, delimiter=find_separator("".join(head), file)))
@@ -218,7 +215,7 @@ def _header(head: list[str], column: str, file: str) -> tuple[int, str, list[str
 
 def _split(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple[int, list[str] | str]]:
     """Each row's line and cells, or what is wrong with it. A stray quote spoils only its own line."""
-    again, taken = deque[str](), list[str]()
+    again, taken, read_twice = deque[str](), list[str](), 0
 
     def feed() -> Iterator[str]:
         while line := again.popleft() if again else next(lines, ""):
@@ -238,6 +235,8 @@ def _split(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple[
             cells = taken[0].rstrip("\r\n").split(separator)
             yield number, _too_long(taken[0]) or (cells if typed else "a quote is not closed")
             number += 1
+            if (read_twice := read_twice + len(taken)) > 100 * number + REREAD_LINES:
+                raise Error("many quotes are not closed", 'Double each " that is inside a cell.') from None
             again.extendleft(reversed(taken[1:]))
             taken.clear()
 
@@ -269,10 +268,15 @@ def _plain(name: str) -> str:
     return name.strip().casefold()
 
 
-def _extension(path: PathLike) -> str:
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
-
-
-def _natural(file: Path) -> list[list[str]]:
-    """So that 2.txt comes before 10.txt."""
-    return [[re.sub(r"\d+", lambda digits: digits[0].zfill(20), part), part] for part in file.parts]
+def _files_in(folder: Path) -> Iterator[Path]:
+    """At any depth, in order, but for what is hidden. A link to a folder is not followed."""
+    waiting = [(folder, True)]
+    while waiting:
+        path, is_folder = waiting.pop()
+        if not is_folder:
+            yield path
+            continue
+        with reading(Location(str(path))), os.scandir(path) as entries:
+            found = [(e.name, e.is_dir(follow_symlinks=False)) for e in entries if not e.name.startswith(".")]
+        found.sort(key=lambda each: (natural(each[0]), each[0]), reverse=True)
+        waiting += [(path / name, is_folder) for name, is_folder in found]

@@ -1,15 +1,18 @@
 """The batches of a long job that are done, so that the job can go on after it was killed.
 
-The file is JSON Lines: a version, and then for each batch a digest of its input with its result.
+The file is JSON Lines: a version, and then for each batch a digest of its input, its result and,
+if it is given, the checksum of that.
 """
 
 import json
 import os
 import sys
+import zlib
 from pathlib import Path
 from typing import Any
 
 from cprm.errors import Error, Location
+from cprm.formats.files import writing
 
 _HEADER = b'{"cprm journal": 1}\n'
 
@@ -19,10 +22,8 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        try:
+        with writing(Location(str(path))):
             self._file = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), "r+b")
-        except OSError as error:
-            raise self._failure(error) from None
         if sys.platform != "win32":
             try:
                 os.lockf(self._file.fileno(), os.F_TLOCK, 0)
@@ -36,22 +37,21 @@ class Journal:
         """The next batch's result, or None unless it was written whole and for this input."""
         line = self._file.readline()
         try:
-            known, result = json.loads(line)
-        except (ValueError, TypeError):
+            known, result, *sums = json.loads(line)
+        except (ValueError, TypeError, RecursionError):
             return None
-        if not self._end or known != digest or not line.endswith(b"\n"):
+        if not self._end or known != digest or not line.endswith(b"\n") or sums not in ([], [_sum(result)]):
             return None
         self._end += len(line)
         return result
 
     def add(self, digest: str, result: Any) -> None:
-        try:
+        line = f"{json.dumps([digest, result, _sum(result)])}\n".encode()
+        with writing(Location(str(self._path))):
             self._file.seek(self._end)
             self._file.truncate()
-            self._file.write(_HEADER * (not self._end) + json.dumps([digest, result]).encode() + b"\n")
+            self._file.write(_HEADER * (not self._end) + line)
             self._file.flush()
-        except OSError as error:
-            raise self._failure(error) from None
         self._end = self._file.tell()
 
     def close(self, *, finished: bool) -> None:
@@ -59,6 +59,6 @@ class Journal:
         if finished or not self._end:
             self._path.unlink(missing_ok=True)
 
-    def _failure(self, error: OSError) -> Error:
-        where = Location(str(self._path))
-        return Error(f"cannot write the file ({error.strerror})", "Check its folder.", where)
+
+def _sum(result: Any) -> int:
+    return zlib.crc32(json.dumps(result).encode())

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 from cprm.errors import unknown
 from cprm.formats import table
+from cprm.formats.json_text import encode
 
 FORMATS = {"csv": ",", "tsv": "\t", "jsonl": "", "ndjson": ""}
 
@@ -22,12 +22,12 @@ def lines(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], kind: str) 
             yield heading + _line([_cell(row[name]) for name in columns], separator)
             heading = b""
         else:
-            yield json.dumps(row).encode() + b"\n"
+            yield encode(row) + b"\n"
     yield heading
 
 
 def _line(cells: Sequence[object], separator: str) -> bytes:
-    return table.write(SimpleNamespace(to_rows=lambda: [cells]), separator).encode(errors="backslashreplace")
+    return table.write_rows([cells], separator).encode(errors="backslashreplace")
 
 
 def _cell(value: object) -> object:

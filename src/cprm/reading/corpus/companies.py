@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 
 from cprm.errors import Error
+from cprm.language.aliases import LEGAL_FORMS
 
 _TOKEN = re.compile(r"\w+|&")
-_LEGAL_FORM = re.compile(
-    r",?\s+(?:inc|ltd|limited|llc|corp|corporation|plc|s\.?a|n\.?v|ag)\.?\Z", re.IGNORECASE
-)
+_FORMS = sorted(LEGAL_FORMS - {"co", "company", "group", "holding", "holdings"})
+LEGAL_FORM = "|".join(r"\.?".join(each) for each in _FORMS)
+"""A pattern for what may follow a name and be left out, such as Inc or S.A."""
+_LEGAL_END = re.compile(rf",?\s(?:{LEGAL_FORM})\.?\Z", re.IGNORECASE)
 _TICKER = 5
 """Up to so many capitals are a ticker or an acronym."""
 Key = tuple[str, ...]
@@ -27,7 +29,7 @@ class Companies:
             for alias in (company, *([others] if isinstance(others, str) else others)):
                 self._known.setdefault(_key(alias), []).append((company, alias))
         for company in aliases:
-            short = _LEGAL_FORM.sub("", company)
+            short = _LEGAL_END.sub("", company).rstrip(", ")
             self._known.setdefault(_key(short), [(company, short)])
         self._known.pop((), None)
         if not self._known:

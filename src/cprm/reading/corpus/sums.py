@@ -9,8 +9,8 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from cprm.errors import Error, Location, unknown
+from cprm.sheets.timestamps import instant
 from cprm.tabular import Tabular
-from cprm.xschema.learning.timestamps import instant
 
 PERIODS = ("day", "week")
 _SERIAL = re.compile(r"[2-5]\d{4}(?:[.,]\d+)?")
