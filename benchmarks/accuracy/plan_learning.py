@@ -1,29 +1,30 @@
-"""How well plans are learned from DeScript's step lists.
+"""Learning plans.
 
-    python benchmarks/plan_learning.py ../shared/data/narrative/descript/esds.jsonl [--part tuning]
-
-Three fifths of the lists are learned from. A held-out list is read as a story, without its title.
-Nothing that is learned is kept.
+A plan is learned for each of the 40 activities of DeScript (Wanzare and others, 2016), from three fifths of
+the lists. One fifth served to choose settings, and the last is scored here. Nothing learned from DeScript is
+kept or shipped.
 """
 
-import argparse
 import json
 import shutil
 import tempfile
-import time
 import zlib
 from collections import Counter, defaultdict
 from pathlib import Path
 from unittest import mock
 
+from benchmarks.accuracy.scoring import f1_cells
+from benchmarks.measuring import DATA, HERE
+from benchmarks.measuring import records as read_records
+from benchmarks.rows import at_least, count
 from cprm.api import BUNDLED, plans
 from cprm.api.plan_learning import learn_plan
 from cprm.api.reading import reader
 from cprm.reading.plans.learning.deeds import imperative
 
-PARTS = ("learning", "learning", "learning", "tuning", "test")
+FIFTHS = ("learning", "learning", "learning", "tuning", "test")
 BARE = 'import "things.cprm"\nimport "acts.cprm"\nplan trip\n  abstract\n  slot destination: Place\n'
-NO_PLAN = Path(__file__).parent / "stories" / "none_tuning.jsonl"
+NO_PLAN = HERE / "stories" / "none_tuning.jsonl"
 BUNDLED_TYPES = {
     "baking a cake": "baking_cake",
     "borrowing a book from the library": "borrowing_book",
@@ -73,10 +74,7 @@ def learned_from(records, folder, labelled):
     source, output = (folder / f"{labelled}.{extension}" for extension in ("jsonl", "cprm"))
     lines = (json.dumps(each if labelled else each | {"events": None}) for each in records)
     source.write_text("\n".join(lines))
-    start = time.process_time()
-    learned = learn_plan(source, output)
-    print(f"  learned {len(learned)} plans in {time.process_time() - start:.1f} s of CPU")
-    return {each.scenario: each for each in learned}, output
+    return {each.scenario: each for each in learn_plan(source, output)}, output
 
 
 def without_library(output, folder):
@@ -95,13 +93,8 @@ def longest(reading):
 
 def recognition(name, readings, records, wanted):
     found = [longest(each) for each in readings]
-    right = sum(
-        bool(plan and wanted(each) & set(plan.types)) for plan, each in zip(found, records, strict=True)
-    )
-    count = len(records)
-    print(
-        f"  {name}: {right / count:.3f} of {count} lists right, {found.count(None) / count:.3f} with no plan"
-    )
+    right = [bool(plan and wanted(each) & set(plan.types)) for plan, each in zip(found, records, strict=True)]
+    return count(f"The activity, by {name}; {found.count(None) / len(found):.1%} get no plan", right)
 
 
 def labels_of(step, records):
@@ -125,11 +118,10 @@ def clustering(learned, records):
             ours[record["scenario"]].append((steps.get((line, at), (line, at)), label))
             by_word[record["scenario"]].append((imperative(record["steps"][at]).split(" ")[0], label))
     mean, baseline = (sum(map(b_cubed, each.values())) / len(each) for each in (ours, by_word))
-    print(f"  B-cubed F1 of the clusters {mean:.3f}; by first word {baseline:.3f}")
+    return at_least(f"B-cubed F1 of the clusters, where grouping by first word has {baseline:.3f}", mean)
 
 
-def agreement(learned, records, readings, held_out):
-    """A learned step stands for the label that most of its examples have."""
+def agreement(name, learned, records, readings, held_out):
     counts = Counter()
     for record, reading in zip(held_out, readings, strict=True):
         if record["events"]:
@@ -145,49 +137,47 @@ def agreement(learned, records, readings, held_out):
             }
             gold = set(enumerate(record["events"]))
             counts.update(right=len(found & gold), found=len(found), wanted=len(gold), lists=1)
-    right, found, wanted = counts["right"], counts["found"], counts["wanted"]
-    print(
-        f"  steps of {counts['lists']} held-out lists: F1 {2 * right / (found + wanted):.3f},"
-        f" precision {right / found:.3f}, recall {right / wanted:.3f}"
-    )
+    score, detail = f1_cells(counts["right"], counts["found"], counts["wanted"])
+    return at_least(f"Step F1 in {counts['lists']} lists, by {name}; {detail}", score)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path)
-    parser.add_argument("--part", choices=PARTS[-2:], default="test")
-    arguments = parser.parse_args()
+def descript():
+    """A held-out list is read as a story, with "I" before each step and without its title. Its activity is
+    that of the believed plan that explains the most. DeScript's experts labelled the steps of some lists for
+    ten activities. A learned step stands for the label that most of its examples have, and a held-out step is
+    right if reading matches it to a learned step with its label. Clusters are measured on the lists learned
+    from, and their settings were chosen on five of the ten activities."""
     parts = defaultdict(list)
-    for record in map(json.loads, arguments.file.read_text().splitlines()):
-        parts[PARTS[zlib.crc32(record["id"].encode()) % len(PARTS)]].append(record)
-    records, held_out = parts["learning"], parts[arguments.part]
+    for record in read_records(DATA / "narrative/descript/esds.jsonl"):
+        parts[FIFTHS[zlib.crc32(record["id"].encode()) % len(FIFTHS)]].append(record)
+    records, held_out = parts["learning"], parts["test"]
     texts = [story(each)[0] for each in held_out]
-    print(f"{len(records)} lists, of {sum(len(each['steps']) for each in records)} steps, to learn from")
-    with tempfile.TemporaryDirectory() as name:
-        for labelled in (True, False):
-            print("With the labels" if labelled else "Without labels")
-            learned, output = learned_from(records, Path(name), labelled)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, labelled in ("plans learned with labels", True), ("plans learned without", False):
+            learned, output = learned_from(records, Path(folder), labelled)
 
             def own(record, learned=learned):
                 return {learned[record["scenario"]].type}
 
-            alone = without_library(output, Path(name))
+            alone = without_library(output, Path(folder))
             readings = alone.read_all(texts)
-            recognition("learned plans alone", readings, held_out, own)
-            agreement(learned, records, readings, held_out)
-        clustering(learned, records)
-        idle = [json.loads(line)["text"] for line in NO_PLAN.read_text().splitlines()]
-        wrong = sum(bool(each.category) for each in alone.read_all(idle))
-        print(f"  {wrong} of {len(idle)} stories that have no plan get a learned one")
+            yield recognition(name, readings, held_out, own)
+            yield agreement(name, learned, records, readings, held_out)
+        yield clustering(learned, records)
+        idle = alone.read_all([each["text"] for each in read_records(NO_PLAN)])
+        yield count("Stories with no plan that get a learned one", [bool(each.category) for each in idle])
         readings = reader(output).read_all(texts)
-        recognition(
-            "beside the library", readings, held_out, lambda r: own(r) | {BUNDLED_TYPES.get(r["scenario"])}
+        yield recognition(
+            "those and the bundled library",
+            readings,
+            held_out,
+            lambda r: own(r) | {BUNDLED_TYPES.get(r["scenario"])},
         )
-    print("Nothing learned")
     covered = [each for each in held_out if each["scenario"] in BUNDLED_TYPES]
     readings = reader().read_all([story(each)[0] for each in covered])
-    recognition("the library, on its activities", readings, covered, lambda r: {BUNDLED_TYPES[r["scenario"]]})
+    yield recognition(
+        "the library alone, on its 35 activities", readings, covered, lambda r: {BUNDLED_TYPES[r["scenario"]]}
+    )
 
 
-if __name__ == "__main__":
-    main()
+PARTS = (descript,)

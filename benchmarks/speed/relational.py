@@ -1,11 +1,9 @@
-"""Relational models beside pyAgrum. Arguments choose among the functions of `PARTS`.
+"""Relational models.
 
-Times are CPU seconds, the best of several runs, with kernels already compiled.
+The systems are written in O3PRM. Rooms of six printers and three computers share one supply.
 """
 
-import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +13,8 @@ import pyagrum as gum
 import pyagrum.prm
 
 import cprm
-from cprm.relational import RelationalBuilder
+from benchmarks.measuring import best, race, timed
+from benchmarks.rows import duration, faster, figure
 
 CLASSES = """
 type state extends boolean (ok: true, broken: false);
@@ -53,19 +52,8 @@ class Computer {
   boolean prints dependson status, served { *, *: 1.0, 0.0; ok, true: 0.02, 0.98; };
 }
 """
-PARTS = ("printers", "scaling", "exists", "structured", "learning")
-FOLDER = Path(tempfile.mkdtemp())
-
-
-def best(job, runs=3, prepare=lambda: ()):
-    """The least time, and the last result."""
-    times = []
-    for _ in range(runs):
-        arguments = prepare()
-        start = time.process_time()
-        result = job(*arguments)
-        times.append(time.process_time() - start)
-    return min(times), result
+FOLDER = tempfile.TemporaryDirectory()
+gum.setNumberOfThreads(1)
 
 
 def offices(rooms, lasers=4, inkjets=2, computers=3):
@@ -82,7 +70,7 @@ def offices(rooms, lasers=4, inkjets=2, computers=3):
         lines += [f"c{room}.printers += {name}{room};" for name in "l" + "j" * bool(inkjets)] * bool(
             computers
         )
-    path = FOLDER / "offices.o3prm"
+    path = Path(FOLDER.name) / "offices.o3prm"
     path.write_text(CLASSES + "system site {\n" + "\n".join(lines) + "\n}\n")
     return path
 
@@ -94,6 +82,7 @@ def lamps(model, share, seed=0):
 
 
 def printers():
+    """From the file to all marginals, with 30% of the printers' lamps observed."""
     path = offices(167)
     evidence = lamps(cprm.load(path), 0.3)
 
@@ -107,75 +96,61 @@ def printers():
         engine.makeInference()
         return {name: engine.posterior(name).tolist() for name in network.names()}
 
-    (own, found), (theirs, expected) = best(ours, 5), best(peer, 1)
-    gap = max(
-        np.abs(np.array(list(found[name].values())) - expected[name]).max()
-        for name in found
-        if name in expected
-    )
-    print(
-        f"file to all marginals, {len(found):,} variables: {own:.3f} s, pyAgrum {theirs:.1f} s,",
-        f"{theirs / own:.0f}x (target 50x); largest difference {gap:.1e}",
-    )
+    found, (theirs, expected) = ours(), timed(peer)
+    for name in found.keys() & expected.keys():
+        assert np.allclose(list(found[name].values()), expected[name], rtol=0, atol=1e-6)
+    yield faster(f"A system of {len(found):,} variables", best(ours), "pyAgrum", theirs, 50)
 
 
-def scaling():
+def large():
+    """The same on larger systems; and one computer that needs any of its printers, with no evidence, where
+    the answer is exact and within 1e-10 of the closed form."""
     for rooms in (100, 1000, 10_000):
         path = offices(rooms)
         evidence = lamps(cprm.load(path), 0.3)
-        seconds, posterior = best(lambda: cprm.load(path).query(evidence), 2)  # noqa: B023
-        print(
-            f"{10 * rooms + 1:,} instances, {len(posterior):,} variables: {seconds:.3f} s,",
-            f"{1e6 * seconds / (10 * rooms):.0f} us an instance",
-        )
-
-
-def exists():
+        seconds = best(lambda path=path, evidence=evidence: cprm.load(path).query(evidence))
+        yield figure(f"{10 * rooms + 1:,} instances", duration(seconds))
     for count in (1000, 100_000):
         path = offices(1, count, 0, 1)
-        seconds, posterior = best(lambda: cprm.load(path).query())  # noqa: B023
-        expected = 0.98 * 0.97 * (1 - (1 - 0.85 * 0.75 * 0.96) ** count)
-        gap = abs(posterior["c0[0].served"]["true"] - expected)
-        print(
-            f"exists over {count:,}, file to all marginals: {seconds:.3f} s, exact {posterior.exact},",
-            f"off the closed form by {gap:.1e}",
-        )
+        posterior, expected = cprm.load(path).query(), 0.98 * 0.97 * (1 - (1 - 0.85 * 0.75 * 0.96) ** count)
+        assert posterior.exact
+        assert abs(posterior["c0[0].served"]["true"] - expected) < 1e-10
+        yield figure(f"`exists` over {count:,}", duration(best(lambda path=path: cprm.load(path).query())))
 
 
 def structured():
+    """One query with half the lamps observed, by structured inference and on cprm's own flat network. Both
+    start from a loaded model; loading includes sorting instances by how they are built. Flat inference keeps
+    its plan for the next query."""
     for title, shape, asked in (
         ("10,000 printers and their fuse", (1, 0, 10_000, 0), "r0.fuse"),
-        ("10,000 printers under one exists", (1, 5000, 5000, 1), "c0[0].prints"),
+        ("10,000 printers under one `exists`", (1, 5000, 5000, 1), "c0[0].prints"),
         ("10,000 instances in 1,000 rooms", (1000,), "c0[0].prints"),
     ):
         path = offices(*shape)
         evidence = lamps(cprm.load(path), 0.5)
-
-        fast, flat = _one_query(path, evidence, asked, True), _one_query(path, evidence, asked, False)
+        fast, flat = (_one_query(path, evidence, asked, each) for each in (True, False))
         assert abs(fast[2] - flat[2]) < 1e-6
-        for when, own, other in zip(("first query", "same again"), fast, flat, strict=False):
-            print(f"{title}, {when}: {1e3 * own:.1f} ms, flat {1e3 * other:.0f} ms, {other / own:.1f}x")
+        yield faster(title, fast[0], "flat", flat[0], 10)
+        yield faster("The same again", fast[1], "flat", flat[1], None)
 
 
 def _one_query(path, evidence, asked, structured):
     """On a model that is just loaded, and on one that has kept its plan; and the log evidence."""
-
-    def loaded():
+    times = []
+    for _ in range(7):
         model = cprm.load(path)
         assert asked in model.variables
-        return [model]
-
-    def ask(model):
-        return model.query(evidence, variables=asked, structured=structured)
-
-    (first, posterior), kept = best(ask, 7, loaded), loaded()
-    return first, best(ask, 7, lambda: kept)[0], posterior.log_evidence
+        ask = partial(model.query, evidence, variables=asked, structured=structured)
+        times.append(timed(ask)[0])
+    return min(times), best(ask, rounds=7), ask().log_evidence
 
 
 def learning(rows=1_000_000):
-    """pyAgrum takes one flat table, so for three classes its time includes their join in pandas."""
+    """Tables from a million rows. pyAgrum takes one flat table, so for three classes its time includes their
+    join in pandas."""
     generator = np.random.default_rng(0)
-    builder = RelationalBuilder()
+    builder = cprm.RelationalBuilder()
     for name in ("Student.ability", "Course.difficulty"):
         builder.attribute(name, [*"abc"], [1 / 3] * 3)
     builder.reference("Enrolment.student", "Student").reference("Enrolment.course", "Course")
@@ -198,16 +173,23 @@ def learning(rows=1_000_000):
         flat = read("Enrolment").join(read("Student"), on="student").join(read("Course"), on="course")
         return flat.drop(columns=list(links))
 
-    from_files = lambda: joined(lambda name: pd.read_csv(FOLDER / f"table{name}.csv"))  # noqa: E731
-    _compare("three classes", builder.build(), tables, template, lambda: joined(tables.get), from_files)
+    def from_files():
+        return joined(lambda name: pd.read_csv(_file(name)))
 
-    path = FOLDER / "random.bif"
+    yield from _compare(
+        "three classes", builder.build(), tables, template, lambda: joined(tables.get), from_files
+    )
     gum.initRandom(1)
-    gum.saveBN(gum.randomBN(n=12, ratio_arc=1.4, domain_size=3), str(path))
+    gum.saveBN(gum.randomBN(n=12, ratio_arc=1.4, domain_size=3), path := f"{FOLDER.name}/random.bif")
     network = cprm.load(path)
     frame = network.sample(rows).to_pandas().astype(str)
-    file = str(FOLDER / "table.csv")
-    _compare("12 variables", network, {"": frame}, gum.loadBN(str(path)), lambda: frame, lambda: file)
+    yield from _compare(
+        "12 variables", network, {"": frame}, gum.loadBN(path), lambda: frame, partial(_file, "")
+    )
+
+
+def _file(name):
+    return f"{FOLDER.name}/table{name}.csv"
 
 
 def _compare(title, model, tables, template, from_frames, from_files):
@@ -220,17 +202,13 @@ def _compare(title, model, tables, template, from_frames, from_files):
         return model.learn(read("") if "" in tables else {name: read(name) for name in tables})
 
     for name, table in tables.items():
-        table.to_csv(FOLDER / f"table{name}.csv", index=False)
+        table.to_csv(_file(name), index=False)
     for form, read, source in (
         ("DataFrames", tables.get, from_frames),
-        ("CSV files", lambda name: cprm.load(FOLDER / f"table{name}.csv"), from_files),
+        ("CSV files", lambda name: cprm.load(_file(name)), from_files),
     ):
-        own, other = best(partial(ours, read))[0], best(partial(peer, source))[0]
-        print(f"{title} from {form}: {own:.2f} s, pyAgrum {other:.2f} s, {other / own:.2f}x (target 2x)")
+        own, other = race(partial(ours, read), partial(peer, source), seconds=6)
+        yield faster(f"Learning {title} from {form}", own, "pyAgrum", other)
 
 
-if __name__ == "__main__":
-    gum.setNumberOfThreads(1)
-    cprm.load(offices(60)).query()
-    for part in sys.argv[1:] or PARTS:
-        globals()[part]()
+PARTS = (printers, large, structured, learning)

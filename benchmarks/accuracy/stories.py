@@ -1,20 +1,17 @@
-"""How well plans and pronouns are read.
+"""Everyday stories.
 
-    python benchmarks/stories.py benchmarks/stories/*.jsonl [--misses]
-    python benchmarks/stories.py --data ../shared/data/narrative
-
-The first form scores model-labelled stories; the second, the paper's 25 and InScript.
+A plan counts if its probability is above 50%.
 """
 
-import argparse
 import json
 import re
 from collections import Counter
-from pathlib import Path
 
 import cprm
+from benchmarks.accuracy.scoring import f1, f1_cells, show_miss
+from benchmarks.measuring import DATA, HERE, records
+from benchmarks.rows import at_least, count, figure
 
-TARGETS = {"stories": 0.96, "plan F1": 0.90, "activity": 0.90, "step F1": 0.60, "pronoun gain": 0.15}
 TYPES = {
     *("shopping", "supermarket_shopping", "liquor_shopping", "robbery", "air_trip", "bus_trip", "taxi_trip"),
     *("train_trip", "park_trip", "eating_out", "straw_drinking", "taking_bath", "fixing_flat_tire"),
@@ -31,19 +28,11 @@ PAPER = {
     "SUPER-M": "supermarket",
     "AIRPLANE-": "plane",
 }
-MAPPING = json.loads((Path(__file__).parent / "stories" / "inscript_steps.json").read_text())
-
-
-def records(path):
-    return [json.loads(line) for line in Path(path).read_text().splitlines() if line.strip()]
+MAPPING = json.loads((HERE / "stories" / "inscript_steps.json").read_text())
 
 
 def believed(reading):
     return [plan for plan in reading.plans if plan.probability > 0.5]
-
-
-def f1(right, found, wanted):
-    return 2 * right / (found + wanted) if found + wanted else 1.0
 
 
 def squeezed(name):
@@ -70,7 +59,7 @@ def entity_at(reading, offset):
     return min(covering, key=lambda each: each[0])[1] if covering else None
 
 
-def written(path, misses):
+def tally(path):
     counts = Counter()
     for story in records(path):
         text = story["text"]
@@ -95,15 +84,33 @@ def written(path, misses):
             right = antecedent.lower() in said.lower()
             counts.update(pronouns=1, resolved=right)
             wrong += [] if right else [f"{text[max(0, place - 50) : place + 20]!r}: {antecedent}, not {said}"]
-        if misses and not (whole and found == gold):
-            print(f"{text}\n    wanted {story['top']} {story['all']}\n    found {reading.plans}")
-        if misses > 1:
-            print("".join(f"    {each}\n" for each in wrong), end="")
-    plan_f1 = f1(counts["right"], counts["found"], counts["wanted"])
-    print(
-        f"{path}: {counts['whole']} of {counts['stories']} stories, plan F1 {plan_f1:.3f},"
-        f" {counts['resolved']} of {counts['pronouns']} pronouns"
+        if wrong or not (whole and found == gold):
+            show_miss(
+                "tuning" in path.stem, text, f"wanted {story['top']} {story['all']}", reading.plans, *wrong
+            )
+    return counts
+
+
+def written():
+    """The paper's test is that the 25 stories of Goldman and Charniak's Appendix A get the categories of
+    their Appendix C. The library was written with those in view. The sets of `benchmarks/stories/` were
+    written by a model that had not seen the library; of the unseen ones, one miss was read and mended. They
+    hold twelve paraphrases of each of the 25, where Wimp3 got 18; stories that combine plans; and stories
+    with the places and objects of plans, but no plan. A story is right if its top-level plans and their
+    agents are. Most misses in the tuning sets come from wrong parses, or from a place that only a noun or
+    "there" gives."""
+    yield count(
+        "The paper's stories", list(map(has_category, records(DATA / "narrative/ng_mooney/stories.jsonl"))), 1
     )
+    tallies = {path.stem: tally(path) for path in sorted(HERE.glob("stories/*.jsonl"))}
+    paraphrases, combined = tallies["paraphrases_unseen"], tallies["combined_unseen"]
+    yield at_least(
+        "Unseen paraphrases right, of 25", 25 * paraphrases["whole"] / paraphrases["stories"], 24, "{:.1f}"
+    )
+    score = f1(combined["right"], combined["found"], combined["wanted"])
+    yield at_least("Unseen combinations, F1 of the plans' types", score, 0.9)
+    for name, counts in tallies.items():
+        yield figure(f"Stories right in `{name}`", f"{counts['whole']} of {counts['stories']}")
 
 
 def activity(plans):
@@ -112,16 +119,21 @@ def activity(plans):
     return next((kind for plan in plans for kind in plan.types if kind in ten), None)
 
 
-def inscript(path):
+def inscript():
+    """InScript's 695 stories were written by people (Modi and others, 2016). Their totals were watched while
+    the library grew, but one story alone was read. The names of their event labels were known when the ten
+    plans were written. `benchmarks/stories/inscript_steps.json` maps steps to labels, and was fixed before
+    the first measurement. Every script event but `other` counts toward recall, even those that no step maps
+    to. A pronoun is right if the last noun before it in its entity is in its chain. The baseline takes the
+    latest annotated mention, whatever its number."""
     counts = Counter()
-    for story in records(path):
+    for story in records(DATA / "narrative/inscript/stories.jsonl"):
         text, mapping = story["text"], MAPPING[story["scenario"]]
         starts = [each.start() for each in re.finditer(r"[^ ]+", text)]
         token_at = {start: number for number, start in enumerate(starts)}
         reading = cprm.read(text)
         plans = believed(reading)
         counts.update(stories=1, activity=activity(plans) == mapping["plan"])
-        counts.update(first=bool(plans) and mapping["plan"] in plans[0].types)
         found = {
             (token_at.get(event.span[0]), f"ScrEv_{label}")
             for plan in plans
@@ -136,22 +148,19 @@ def inscript(path):
         kinds, labels = {label for _, label in found}, {label for *_, label in gold}
         counts.update(right_kinds=len(kinds & labels), found_kinds=len(kinds), wanted_kinds=len(labels))
         counts.update(pronouns(story, reading, starts))
-    print(f"InScript, {counts['stories']} stories")
-    print(f"  activity {counts['activity'] / counts['stories']:.3f} (target {TARGETS['activity']})")
-    print(f"  the most probable plan of any type is that activity: {counts['first'] / counts['stories']:.3f}")
-    right, found, wanted = counts["right"], counts["found"], counts["wanted"]
-    print(f"  step F1 {f1(right, found, wanted):.3f} (target {TARGETS['step F1']})")
-    print(f"  its precision {right / found:.3f}, and recall {right / wanted:.3f}")
+    yield at_least("The right one of the ten activities", counts["activity"] / counts["stories"], 0.9)
+    score, detail = f1_cells(counts["right"], counts["found"], counts["wanted"])
+    yield at_least(f"Step F1, word by word; {detail}", score, 0.6)
     by_story = f1(counts["right_kinds"], counts["found_kinds"], counts["wanted_kinds"])
-    print(f"  F1 of the set of steps told in each story {by_story:.3f}")
+    yield at_least("F1 of the set of steps that each story tells", by_story)
     for group in ("all", "third-person"):
         ours, latest = (counts[group, each] / counts[group, "asked"] for each in ("ours", "latest"))
-        print(f"  {group} pronouns {ours:.3f}; baseline {latest:.3f} (target +{TARGETS['pronoun gain']})")
+        yield at_least(
+            f"{group.capitalize()} pronouns, where the baseline has {latest:.3f}", ours, latest + 0.15
+        )
 
 
 def pronouns(story, reading, starts):
-    """A pronoun is right if the last noun before it in its entity is in its chain. The baseline takes the
-    latest annotated mention."""
     counts, tokens = Counter(), story["text"].split(" ")
     chains = dict(sorted(map(tuple, story["coref"])))
     entities = {at: entity_at(reading, starts[at]) for at in chains if at < len(starts)}
@@ -169,19 +178,4 @@ def pronouns(story, reading, starts):
     return counts
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*")
-    parser.add_argument("--data", type=Path, help="The folder of the narrative data.")
-    parser.add_argument("--misses", action="count", default=0, help="Show them; twice, pronouns too.")
-    arguments = parser.parse_args()
-    for path in arguments.files:
-        written(path, arguments.misses)
-    if arguments.data:
-        stories = records(arguments.data / "ng_mooney" / "stories.jsonl")
-        print(f"The paper's stories: {sum(map(has_category, stories))} of {len(stories)} (target: all)")
-        inscript(arguments.data / "inscript" / "stories.jsonl")
-
-
-if __name__ == "__main__":
-    main()
+PARTS = (written, inscript)

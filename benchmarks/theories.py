@@ -1,18 +1,5 @@
-"""Action theories beside clingo: `python benchmarks/actions.py [--seed N] [--theories N]`.
+"""Random action theories, written both in the model language and as an answer set program for clingo."""
 
-Random theories with deterministic effects are written both in the model language and as an answer set
-program, which shares no code with the product. Each side goes from text to answer. Times are CPU times, the
-best of three. The exit status is 1 if an answer differs.
-"""
-
-import argparse
-import random
-import statistics
-import sys
-import tempfile
-import time
-from collections import Counter
-from pathlib import Path
 from typing import NamedTuple
 
 import clingo
@@ -78,20 +65,6 @@ class Family(NamedTuple):
     unknown: int
     """Fluents with no initial value."""
     steps: int
-
-
-FAMILIES = [
-    Family(6, 0, 0, 10),
-    Family(6, 2, 0, 10),
-    Family(6, 2, 3, 10),
-    Family(20, 0, 8, 30),
-    Family(20, 6, 0, 30),
-    Family(20, 6, 8, 30),
-    Family(100, 0, 0, 1000),
-    Family(100, 0, 20, 300),
-    Family(100, 30, 0, 300),
-    Family(100, 30, 10, 100),
-]
 
 
 class Theory:
@@ -194,96 +167,3 @@ def our_possible(theory, path):
             raise
         return None
     return {(int(f[1:]), int(v[1:])) for f, marginal in posterior.items() for v, p in marginal.items() if p}
-
-
-def check_theorem(seed, count, path):
-    """Print how often each way of answering agrees with clingo. Give the number of wrong answers."""
-    tally, rng = Counter(), random.Random(seed)
-
-    def record(name, agrees):
-        tally[name, "all"] += 1
-        tally[name, "agree"] += agrees
-
-    for _ in range(count):
-        family = Family(rng.randint(4, 8), rng.randint(0, 4), rng.choice((0, 0, 1, 3)), rng.randint(1, 6))
-        theory = Theory(rng, family, hazards=rng.random() < 0.3)
-        path.write_text(theory.text())
-        entailed, possible = clingo_entails(theory), clingo_possible(theory)
-        tally["entailed"] += entailed
-        tally["impossible"] += possible is None
-        record("entails", our_entails(theory, path) == entailed)
-        record("project", our_possible(theory, path) == possible)
-        if possible is None:
-            continue
-        last = cprm.load(path).most_probable(theory.names).states[-1]
-        single = len(possible) == family.fluents and solve(theory.program() + ":- finished.") is None
-        agrees = (last[f"f{theory.claim[0]}"] == f"v{theory.claim[1]}") == entailed
-        record(f"Theorem 4, {'one final state' if single else 'other theories'}", agrees)
-        if theory.constraints:
-            path.write_text(theory.text() + "ramification forward\n")
-            record("project with forward ramification", our_possible(theory, path) == possible)
-    print(f"{count} theories: {tally['entailed']} claims entailed, {tally['impossible']} plans impossible\n")
-    print("| Answer | Agrees with clingo |\n|---|---|")
-    names = sorted({key[0] for key in tally if isinstance(key, tuple)}, key=str.lower)
-    for name in names:
-        print(f"| {name} | {tally[name, 'agree']:,} of {tally[name, 'all']:,} |")
-    binding = ("entails", "project", "Theorem 4, one final state")
-    return sum(tally[name, "all"] - tally[name, "agree"] for name in binding)
-
-
-def timed(job, *arguments):
-    times = []
-    while len(times) < 3 and sum(times) < 2:
-        start = time.process_time()
-        answer = job(*arguments)
-        times.append(time.process_time() - start)
-    return answer, min(times)
-
-
-def check_speed(seed, path, count=5):
-    """Print geometric means over theories whose plan can be done. Give the number of wrong answers."""
-    wrong, rng = 0, random.Random(seed)
-    print(
-        "\n| Fluents | Constraints | Unknown | Steps | Entails | clingo | Ratio | Project | clingo | Ratio |"
-    )
-    print("|---" * 10 + "|")
-    for family in FAMILIES:
-        rows, refused, stopped = [], 0, 0
-        while len(rows) + refused < count:
-            theory = Theory(rng, family, hazards=False)
-            path.write_text(theory.text())
-            try:
-                if our_possible(theory, path) is None:
-                    continue
-                ours = [timed(job, theory, path) for job in (our_entails, our_possible)]
-            except cprm.Error:
-                refused += 1
-                continue
-            theirs = [timed(job, theory) for job in (clingo_entails, clingo_possible)]
-            wrong += sum(
-                other[0] not in (one[0], UNFINISHED) for one, other in zip(ours, theirs, strict=True)
-            )
-            stopped += sum(answer == UNFINISHED for answer, _ in theirs)
-            rows.append([seconds * 1e3 for pair in zip(ours, theirs, strict=True) for _, seconds in pair])
-        means = [statistics.geometric_mean(column) for column in zip(*rows, strict=True)]
-        cells = [f"{a:.1f} | {b:.1f} | {b / a:.1f}x" for a, b in zip(means[::2], means[1::2], strict=True)]
-        note = f" {refused} of {count} refused as too large." * bool(refused)
-        note += f" clingo was stopped {stopped} times." * bool(stopped)
-        print(f"| {' | '.join([*map(str, family), *cells])} |{note}", flush=True)
-    return wrong
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--theories", type=int, default=2000)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "theory.cprm"
-        wrong = check_theorem(options.seed, options.theories, path) + check_speed(options.seed, path)
-    print(f"\nWrong answers: {wrong}")
-    return int(wrong > 0)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

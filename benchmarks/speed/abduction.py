@@ -1,23 +1,14 @@
-"""Triangle-COPA beside EtcAbductionPy: `python benchmarks/abduction.py FOLDER [--limit N] [--depth N]`.
+"""GenProb."""
 
-FOLDER holds `tricopa-kb.lisp` and `questions.jsonl`. Each side picks the answer that, with the story, has the
-more probable best explanation; a tie counts half. Times are CPU times from the text of the axioms to the last
-answer. The peer is left out if `etcabductionpy` cannot be imported.
-"""
-
-import argparse
-import json
 import math
 import re
-import sys
-import time
 from importlib.util import find_spec
-from pathlib import Path
 
-from cprm.genprob.theory import Theory
+import cprm
+from benchmarks.measuring import DATA, records, timed
+from benchmarks.rows import at_least, duration, faster, figure
 
-RIGHT, SPEED = 85, 5
-"""The targets: answers out of 100, and times the peer's speed."""
+FOLDER = DATA / "narrative" / "triangle_copa"
 TIE = 1e-6
 
 
@@ -64,18 +55,18 @@ def translated(axioms):
     return "\n".join(lines)
 
 
-def ours(axioms, questions, limit):
-    theory, scores, proved = Theory.parse(translated(axioms)), [], 0
+def ours(axioms, questions):
+    theory, scores, proved = cprm.Theory.parse(translated(axioms)), [], 0
     for question in questions:
         for answer in "a_lf", "b_lf":
             facts = [each for part in ("lf", answer) for each in conjuncts(expressions(question[part])[0])]
-            models = theory.solve(given=spelled(facts) + posited(facts), limit=limit)
+            models = theory.solve(given=spelled(facts) + posited(facts), limit=10_000)
             scores.append(models[0].log_probability if models else -math.inf)
             proved += models.exact
     return scores, proved
 
 
-def peers(axioms, questions, depth):
+def peers(axioms, questions):
     import etcabductionpy as etc
 
     knowledge, scores = etc.KnowledgeBase.from_src(axioms)[0], []
@@ -84,7 +75,7 @@ def peers(axioms, questions, depth):
             facts = [
                 each for part in ("lf", answer) for each in etc.KnowledgeBase.from_src(question[part])[1]
             ]
-            found = etc.nbest(facts, knowledge, depth, 1)
+            found = etc.nbest(facts, knowledge, 2, 1)
             scores.append(etc.joint_log_probability(found[0]) if found else -math.inf)
     return scores
 
@@ -96,31 +87,32 @@ def right(scores, questions):
     )
 
 
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments), time.process_time() - start
+def triangle_copa():
+    """Triangle-COPA has 100 two-way questions about short stories, and EtcAbductionPy (Andrew S. Gordon) has
+    axioms written for them, so the score tests an engine and not knowledge. Each axiom is translated: its
+    etcetera literal gets a prior of posited objects, and with the other antecedents causes the consequent.
+    Each side picks the answer that, with the story, has the more probable best explanation, and a tie counts
+    half.
+
+    Times run from the text of the axioms to the last answer. cprm searches to any depth with `limit=10000`,
+    and its search was tuned on these questions. The peer, version 0.5.0, searches to depth 2; it is left out
+    if `etcabductionpy` cannot be imported."""
+    axioms, questions = (FOLDER / "tricopa-kb.lisp").read_text(), records(FOLDER / "questions.jsonl")
+    ours(axioms, questions[:3])
+    seconds, (scores, proved) = timed(lambda: ours(axioms, questions))
+    if find_spec("etcabductionpy"):
+        longer, theirs = timed(lambda: peers(axioms, questions))
+        yield faster("Answering Triangle-COPA", seconds, "EtcAbductionPy", longer, 5)
+        gaps = [one - other for one, other in zip(scores, theirs, strict=True)]
+        better, worse = sum(each > TIE for each in gaps), sum(each < -TIE for each in gaps)
+        yield figure("Explanations more probable than the peer's; less probable", f"{better}; {worse}")
+        yield at_least(
+            f"Right, where the peer has {right(theirs, questions)}", right(scores, questions), 85, "{}"
+        )
+    else:
+        yield figure("Answering Triangle-COPA", duration(seconds))
+        yield at_least("Right", right(scores, questions), 85, "{}")
+    yield figure("Explanations proved best", f"{proved} of {len(scores)}")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--limit", type=int, default=10_000, help="steps for each explanation")
-    parser.add_argument("--depth", type=int, default=2, help="of the peer's search")
-    options = parser.parse_args()
-    axioms = (options.folder / "tricopa-kb.lisp").read_text()
-    questions = list(map(json.loads, (options.folder / "questions.jsonl").read_text().splitlines()))
-    (scores, proved), seconds = timed(ours, axioms, questions, options.limit)
-    print(f"cprm: {right(scores, questions)} right (target {RIGHT}) in {seconds:.2f} s")
-    print(f"{proved} of {len(scores)} explanations proved best")
-    if not find_spec("etcabductionpy"):
-        return right(scores, questions) < RIGHT
-    theirs, longer = timed(peers, axioms, questions, options.depth)
-    print(f"EtcAbductionPy, depth {options.depth}: {right(theirs, questions)} right in {longer:.2f} s")
-    print(f"{longer / seconds:.1f}x as fast (target {SPEED})")
-    gaps = [one - other for one, other in zip(scores, theirs, strict=True)]
-    print(f"Ours is more probable in {sum(g > TIE for g in gaps)}, less in {sum(g < -TIE for g in gaps)}")
-    return right(scores, questions) < RIGHT or longer / seconds < SPEED
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+PARTS = (triangle_copa,)

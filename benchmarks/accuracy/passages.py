@@ -1,22 +1,11 @@
-"""Score the reader on passages whose expectations were written down without sight of its knowledge.
+"""Passages."""
 
-Usage: python benchmarks/reader_accuracy.py [--misses] FILE...
-
-A line holds a passage with checks, all of which must hold, or a pair of texts to put in order.
-"""
-
-import json
 import re
-import sys
-from pathlib import Path
 
 import cprm
-
-TARGET = 0.8
-
-
-def likeliest(distribution):
-    return max(distribution, key=distribution.get)
+from benchmarks.accuracy.scoring import likeliest, show_miss
+from benchmarks.measuring import HERE, records
+from benchmarks.rows import count
 
 
 def answers(reading, check):
@@ -51,18 +40,20 @@ def misses(case):
     ]
 
 
-def main(arguments):
-    for path in (each for each in arguments if each != "--misses"):
-        cases = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
-        right = {"passages": [], "pairs": []}
-        for case in cases:
-            wrong = misses(case)
-            right["passages" if "text" in case else "pairs"].append(not wrong)
-            if wrong and "--misses" in arguments:
-                print(case.get("text") or case, *wrong, sep="\n    ")
-        scores = ", ".join(f"{sum(each)} of {len(each)} {name}" for name, each in right.items())
-        print(f"{path}: {scores} (target {TARGET:.0%} of passages)")
+def passages():
+    """The passages of `benchmarks/passages/` and their expectations were written without sight of the
+    knowledge files. A passage counts if all of its checks hold. A pair differs only in aspect, negation or a
+    later recovery, and counts if it comes out in the right order. The passages are short and their
+    expectations clear-cut, so expect less of real news. Many misses come from a wrong parse, or from a
+    description tied to the wrong actor."""
+    for name in ("unseen", "tuning"):
+        right = {"Passages": [], "Pairs": []}
+        for case in records(HERE / "passages" / f"{name}.jsonl"):
+            if wrong := misses(case):
+                show_miss(name == "tuning", case.get("text") or case, *wrong)
+            right["Passages" if "text" in case else "Pairs"].append(not wrong)
+        for kind, marks in right.items():
+            yield count(f"{kind}, {name}", marks, 0.8 if (kind, name) == ("Passages", "unseen") else None)
 
 
-if __name__ == "__main__":
-    main(sys.argv[1:])
+PARTS = (passages,)

@@ -1,20 +1,22 @@
-"""Measure UNL relations: accuracy on sentences not trained on, SemEval-2010 Task 8, and speed.
+"""UNL relations.
 
-Usage: python benchmarks/relations.py SHARED_DATA_FOLDER [development folds public semeval speed]
+The paper's corpus is not available, so its 79% is a target and not a like-for-like comparison: it had 25
+labels and long institutional sentences. The training corpus here has 1,619 sentences and 6,413 relations,
+with all 45 labels. The development set has 80 sentences and 339 relations, written separately and never tuned
+on. One language model wrote and labelled both, mostly in short sentences, so expect less on other prose and
+against other people's labels.
 """
 
 import re
-import sys
-import time
-from pathlib import Path
 
 import numpy as np
-import spacy
 
 import cprm
+from benchmarks.accuracy.scoring import f1_cells
+from benchmarks.measuring import DATA, HERE
+from benchmarks.rows import at_least
 from cprm.api import relations as api
 from cprm.formats import labels
-from cprm.language import pipeline
 from cprm.language.parsing import parse, parse_all
 from cprm.language.unl import training
 from cprm.language.unl.interpolation import BASIC, PAPER, interpolate
@@ -24,8 +26,6 @@ from cprm.language.unl.sentence import Sentence, sentences
 from cprm.language.unl.spans import heads
 from cprm.language.words import normal
 
-DEVELOPMENT = Path(__file__).with_name("relations_development.labels")
-TARGETS = {"accuracy": 79, "macro-F1": 80}
 TABLE_4 = [
     (("dependency_path", "cross_path"), 73.20),
     (("dependency_path", "normal_path"), 70.26),
@@ -39,11 +39,6 @@ FOLDS = 10
 
 def accuracy(gold, predicted):
     return 100 * np.mean([one == other for one, other in zip(gold, predicted, strict=True)])
-
-
-def mean_recall(gold, predicted):
-    gold, predicted = np.array(gold), np.array(predicted)
-    return 100 * np.mean([np.mean(predicted[gold == label] == label) for label in set(gold)])
 
 
 def macro_f1(gold, predicted):
@@ -67,8 +62,10 @@ def whole_phrase(word, other):
     return first.start, last.end
 
 
-def development(_):
-    corpus = labels.read(DEVELOPMENT).sentences
+def development():
+    """The development set. Phrases are the words' subtrees in the parse. A swapped adjective and noun is
+    meant to get `aoj`, and counts as wrong here."""
+    corpus = labels.read(HERE / "relations_development.labels").sentences
     gold = [label.name for each in corpus for label in each.labels]
     words = [[label[1:] for label in each.labels] for each in corpus]
     phrases = [
@@ -76,21 +73,22 @@ def development(_):
         for lesson in training.lessons(corpus)
     ]
     turned = [[pair[::-1] for pair in each] for each in words]
-    print(f"Development: {len(corpus)} sentences, {len(gold)} relations. Target: {TARGETS['accuracy']}%")
-    runs = [(method, "words", words) for method in METHODS]
-    for method, kind, spans in (*runs, ("learned", "phrases", phrases), ("learned", "turned", turned)):
+    for name, method, spans, target in (
+        ("Pairs given", "learned", words, 79),
+        ("Spans widened to whole phrases", "learned", phrases, None),
+        ("Source and target swapped", "learned", turned, None),
+        ("Pairs given, by the paper's interpolation", "interpolated", words, None),
+    ):
         asked = zip(corpus, spans, strict=True)
         found = [one for each, pairs in asked for one in cprm.relations(each.text, pairs, method=method)]
         names, claimed = [each.label for each in found], 100 * np.mean([each.probability for each in found])
-        scores = f"accuracy {accuracy(gold, names):.1f}, mean recall {mean_recall(gold, names):.1f}"
-        print(f"  {method}, {kind}: {scores}, mean probability {claimed:.1f}")
+        yield at_least(f"{name}; mean probability {claimed:.1f}%", accuracy(gold, names), target, "{:.1f}%")
     wanted = {(each.text, *label) for each in corpus for label in each.labels}
     got = {(each.text, r.label, r.source, r.target) for each in corpus for r in cprm.relations(each.text)}
     for name, kept in (("pairs and labels", (0, 1, 2, 3)), ("pairs", (0, 2, 3))):
         a, b = ({tuple(row[at] for at in kept) for row in rows} for rows in (wanted, got))
-        right = len(a & b)
-        shares = f"P {right / len(b):.1%}, R {right / len(a):.1%}, F1 {2 * right / (len(a) + len(b)):.1%}"
-        print(f"  finding {name}: {shares}")
+        score, detail = f1_cells(len(a & b), len(b), len(a))
+        yield at_least(f"F1 of {name}, from the text alone; {detail}", score)
 
 
 def split(items, fold):
@@ -98,16 +96,12 @@ def split(items, fold):
     return [each for at, each in enumerate(items) if at % FOLDS != fold], items[fold::FOLDS]
 
 
-def cross_validate(lessons, learned, score, name):
-    """Table 4 with equal weights, then weights fitted by EM, then the learned combination."""
+def cross_validate(lessons, learned, score):
+    """The scores of Table 4 with equal weights, then weights fitted by EM, then the learned combination."""
     rows = [
         [(pair[0].features(*pair[1:]), label) for pair, label in each.relations.items()] for each in lessons
     ]
     gold = [label for fold in range(FOLDS) for each in split(rows, fold)[1] for _, label in each]
-
-    def report(title, predicted):
-        scores = f"accuracy {accuracy(gold, predicted):.1f}, {name} {score(gold, predicted):.1f}"
-        print(f"  {title}: {scores}", flush=True)
 
     def interpolated(used, fitted):
         for fold in range(FOLDS):
@@ -122,38 +116,45 @@ def cross_validate(lessons, learned, score, name):
             examples = [api.cues().for_labelling(pair) for each in unseen for pair in each.relations]
             yield from np.take(model.labels, model.probabilities(examples).argmax(axis=1))
 
-    for paths, published in TABLE_4:
-        report(
-            f"basic + {', '.join(paths) or 'none'} (paper: {published})",
-            list(interpolated(BASIC + paths, False)),
-        )
-    report("weights by EM", list(interpolated(PAPER, True)))
-    report("learned", list(combined()))
+    for paths, _ in TABLE_4:
+        yield score(gold, list(interpolated(BASIC + paths, False)))
+    yield score(gold, list(interpolated(PAPER, True)))
+    yield score(gold, list(combined()))
 
 
-def folds(_):
-    corpus = labels.read(api.CORPUS)
-    print(f"{FOLDS} folds of {corpus}")
-    lessons = training.lessons(corpus.sentences)
-    cross_validate(
-        lessons, lambda seen: training.learn_labeller(seen, api.cues()), mean_recall, "mean recall"
-    )
-    print(f"  {api.load_model(api.MODEL).interpolation}")
-
-
-def semeval(data):
-    lines = (data / "lexical/semeval2010_task8/TRAIN_FILE.TXT").read_text(encoding="utf-8").splitlines()
+def semeval_lessons():
+    lines = (DATA / "lexical/semeval2010_task8/TRAIN_FILE.TXT").read_text(encoding="utf-8").splitlines()
     pieces = [re.split(r"</?e[12]>", line.split("\t", 1)[1].strip()[1:-1]) for line in lines[::4]]
     lessons = []
     for parts, label, parsed in zip(pieces, lines[1::4], parse_all(list(map("".join, pieces))), strict=True):
         ends = np.cumsum(list(map(len, parts))).tolist()
         pair = heads(ends[:2], ends[2:4], Sentence([word for words in parsed for word in words]))
         lessons.append(training.Lesson({pair: f"{label.partition('(')[0]}|{label}"}, ()))
-    print(f"SemEval-2010 Task 8, {FOLDS} folds of {len(lessons):,}. Target: macro-F1 {TARGETS['macro-F1']}")
-    # Its labels name the direction, so no pair is turned round.
-    cross_validate(
-        lessons, lambda seen: training.learn_labeller(seen, api.cues(), turn=False), macro_f1, "macro-F1"
+    return lessons
+
+
+def folds():
+    """The paper's Table 4, in ten folds by sentence. The basic features are phrase types, head words and
+    voices. Of the three paths, the cross path alone holds the preposition. The classifier's settings were
+    chosen by cross-validation on the training corpus, so that column is a little optimistic. The last figure
+    is the official macro-F1 on the 8,000 training sentences of SemEval-2010 Task 8 (Hendrickx and others),
+    over nine directed relations, with the same features and settings."""
+    lessons = training.lessons(labels.read(api.CORPUS).sentences)
+    ours = cross_validate(lessons, lambda seen: training.learn_labeller(seen, api.cues()), accuracy)
+    # SemEval's labels name the direction, so no pair is turned round.
+    public = cross_validate(
+        semeval_lessons(), lambda seen: training.learn_labeller(seen, api.cues(), turn=False), macro_f1
     )
+    rows = [
+        (", ".join(("Equal weights: basic", *paths)).replace("_", " "), paper) for paths, paper in TABLE_4
+    ]
+    rows += [("The first, with weights by EM (the paper's by trial)", 79), ("Learned", None)]
+    for (name, paper), own, score in zip(rows, ours, public, strict=True):
+        beside = {
+            "The paper's accuracy": f"{paper:.1f}" if paper else "",
+            "On the training corpus": f"{own:.1f}",
+        }
+        yield at_least(name, score, None if paper else 80, "{:.1f}", **beside)
 
 
 def aligned(graph):
@@ -177,37 +178,24 @@ def aligned(graph):
             yield arc.label, *min(pairs, key=lambda pair: abs(pair[0][0] - pair[1][0]))
 
 
-def public(data):
-    print("Public graphs")
-    for path in sorted((data / "lexical/unl").glob("*.unl")):
+def public():
+    """Public graphs, none trained on. Their nodes have no offsets, so a relation is aligned if both headwords
+    are in the sentence; the nearest occurrences are taken, and a scope stands for its entry node. Accuracy is
+    over the aligned relations whose label is one of the 45. `forum2004` is nearest to the paper's dialect,
+    but makes nodes of some prepositions and labels "many" and "all" `mod`. The others are UNL 2010, which
+    labels many objects `cnt`."""
+    for path in sorted((DATA / "lexical/unl").glob("*.unl")):
         graphs = cprm.load(path).graphs
-        arcs = [(graph.text, *arc) for graph in graphs for arc in aligned(graph)]
-        known = [arc for arc in arcs if arc[1] in RELATIONS]
-        counts = (
-            f"{sum(len(each.arcs) for each in graphs)} relations, {len(arcs)} aligned, {len(known)} of the 45"
+        known = [(graph.text, *arc) for graph in graphs for arc in aligned(graph) if arc[0] in RELATIONS]
+        found = {
+            method: [cprm.relations(text, [pair], method=method)[0].label for text, _, *pair in known]
+            for method in METHODS
+        }
+        scores = {method: accuracy([arc[1] for arc in known], each) for method, each in found.items()}
+        title = f"`{path.stem}`, {len(known)} of {sum(len(each.arcs) for each in graphs)} relations"
+        yield at_least(
+            title, scores["learned"], None, "{:.1f}%", Interpolated=f"{scores['interpolated']:.1f}%"
         )
-        for method in METHODS:
-            found = [cprm.relations(text, [pair], method=method)[0].label for text, _, *pair in known]
-            counts += f"; {method} {accuracy([arc[1] for arc in known], found):.1f}"
-        print(f"  {path.stem}: {counts}")
 
 
-def speed(data):
-    lines = (data / "lexical/semeval2010_task8/TRAIN_FILE.TXT").read_text(encoding="utf-8").splitlines()
-    prose = " ".join(re.sub(r"</?e[12]>", "", line.split("\t", 1)[1].strip()[1:-1]) for line in lines[::4])
-    nlp = spacy.load(pipeline.locate())
-    print("Speed, best of 3 in CPU time")
-    for size in (150, 1000, 10_000, 100_000):
-        best = {}
-        for function in (cprm.relations, nlp) * 3:
-            start = time.process_time()
-            function(prose[:size])
-            best[function] = min(best.get(function, np.inf), 1000 * (time.process_time() - start))
-        ours, theirs = best.values()
-        print(f"  {size:,} characters: {ours:,.1f} ms, spaCy {theirs:,.1f} ms, ratio {ours / theirs:.2f}")
-
-
-if __name__ == "__main__":
-    PARTS = {each.__name__: each for each in (development, folds, public, semeval, speed)}
-    for part in sys.argv[2:] or PARTS:
-        PARTS[part](Path(sys.argv[1]))
+PARTS = (development, folds, public)
