@@ -116,8 +116,8 @@ def steady():
 
 def simulation():
     """One run of Kanban 5. Its transitions have one server each, which rebop has to be given as rate
-    expressions. rebop's built-in mass-action rates, in the second row, are faster but are another model, so
-    that row compares the time for a million firings."""
+    expressions. rebop's built-in mass-action rates, in the second row, are faster, with `sparse=True`, but
+    are another model, so that row compares the time for a million firings."""
     import rebop
 
     net, until = cprm.load(CLASSIC / "kanban-5.pnpro"), 1e6
@@ -129,7 +129,10 @@ def simulation():
         single.add_reaction("*".join([str(each.delay.arguments[0]), *marked]), inputs, outputs)
         mass.add_reaction(float(each.delay.arguments[0]), inputs, [*outputs, "fired"])
     start = {place.name: int(place.tokens) for place in net.places}
-    jobs = [partial(each.run, start, tmax=until, nb_steps=1, rng=0) for each in (single, mass)]
+    jobs = [
+        partial(each.run, start, tmax=until, nb_steps=1, rng=0, sparse=each is mass)
+        for each in (single, mass)
+    ]
     job = partial(net.simulate, until, runs=1, workers=1)
     firings, fired = job().firings / 1e6, int(jobs[1]()["fired"][-1]) / 1e6
     seconds, theirs, other = race(job, *jobs, seconds=8)
