@@ -124,6 +124,9 @@ class Clustered:
         messages, check = belief or (None, _Check())
         return _labelled(self.clusters.smooth(evidence, messages), self._compare(evidence, messages, check))
 
+    def lagged(self, evidence: Evidence, lag: int) -> Estimates:
+        return _labelled(self.clusters.lagged(evidence, lag), self._compare(evidence, None, _Check()))
+
     def sample(self, evidence: Evidence, runs: int, random: np.random.Generator) -> Runs:
         return self.particles.sample(evidence, runs, random)
 

@@ -53,6 +53,14 @@ class _System:
             raise Error(f"{name} grows beyond any number", "Check the weights in its mean, or look less far.")
         return _Solved(moments, log, (mean, root))
 
+    def lagged(self, seen: Floats, lag: int) -> _Solved:
+        whole, belief = self.solve(seen, None, smooth=False), None
+        for tick in range(len(seen) - lag):
+            window = slice(tick, tick + lag + 1)
+            whole.moments[window] = self.solve(seen[window], belief, smooth=True).moments
+            belief = self.solve(seen[tick : tick + 1], belief, smooth=False).belief
+        return whole
+
     def sample(self, seen: Floats, runs: int, random: np.random.Generator) -> Floats:
         """[run, tick, attribute] Free runs, each moved by what the gap to the observations implies."""
         drawn, state = random.standard_normal((runs, *seen.shape)), np.zeros((runs, len(self.names)))
@@ -137,6 +145,11 @@ class Mixed:
     def smooth(self, evidence: Evidence, belief: Belief = None) -> Estimates:
         estimates = self.discrete.smooth(self.continuous.on_regimes(evidence), belief and belief[0])
         return _Estimates(self.continuous, estimates, evidence, self._solve(evidence, belief, smooth=True), 0)
+
+    def lagged(self, evidence: Evidence, lag: int) -> Estimates:
+        estimates = self.discrete.lagged(self.continuous.on_regimes(evidence), lag)
+        solved = [each.lagged(each.seen(evidence), lag) for each in self.continuous.systems]
+        return _Estimates(self.continuous, estimates, evidence, solved, 0)
 
     def sample(self, evidence: Evidence, runs: int, random: np.random.Generator) -> Runs:
         drawn = self.discrete.sample(self.continuous.on_regimes(evidence), runs, random)

@@ -46,6 +46,9 @@ class Engine(Protocol):
 
     def smooth(self, evidence: Evidence, belief: Belief = None) -> Estimates: ...
 
+    def lagged(self, evidence: Evidence, lag: int) -> Estimates:
+        """Each tick given the evidence up to `lag` ticks after it. There are more ticks than that."""
+
     def sample(self, evidence: Evidence, runs: int, random: np.random.Generator) -> Runs: ...
 
     def widened(self, shape: Shape) -> "Engine":

@@ -1,7 +1,6 @@
 """Choose how to answer: exactly if a tick fits, else with clusters if the markings can be listed, else by
 particles."""
 
-import logging
 from typing import NamedTuple, TypedDict
 
 from cprm.coordinated.clusters import Clustered
@@ -11,8 +10,7 @@ from cprm.coordinated.evidence import Shape
 from cprm.coordinated.ground import Ground
 from cprm.coordinated.specification import visible
 from cprm.coordinated.tabular import EXACT, Tabular
-from cprm.coordinated.tracker import whole
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, warn, whole
 from cprm.inference.junction import TooLargeError
 
 METHODS = ("exact", "clusters", "particles")
@@ -57,8 +55,8 @@ class Choice(NamedTuple):
             )
         for name in ("particles", "cluster_size"):
             if (number := getattr(choice, name)) is not None:
-                whole(f"option {name}", number, 1)
-        whole("seed", choice.seed, 0)
+                whole(name, number)
+        whole("the seed", choice.seed, 0)
         return choice._replace(exact=False, method=next(iter(wanted), None))
 
 
@@ -85,7 +83,7 @@ def choose(ground: Ground, shape: Shape, choice: Choice) -> Engine:
 
 
 def _tell(reason: str) -> None:
-    logging.getLogger("cprm").warning("cprm: %s, so answers are approximate.", reason)
+    warn(f"{reason}, so answers are approximate.")
 
 
 def _particles(ground: Ground, shape: Shape, choice: Choice) -> Engine:

@@ -19,8 +19,8 @@ from cprm.coordinated.methods import Choice, Options, choose
 from cprm.coordinated.results import Beliefs, Chance, Track, Trajectories, Trajectory
 from cprm.coordinated.specification import Specification, visible
 from cprm.coordinated.tabular import EXACT, Tabular
-from cprm.coordinated.tracker import Lagged, Tracker, whole
-from cprm.errors import Error, Location
+from cprm.coordinated.tracker import Tracker
+from cprm.errors import Error, Location, whole
 from cprm.inference.junction import ImpossibleError, TooLargeError
 from cprm.inference.temporal.interface import ImpossibleTickError
 from cprm.limits.coordinated import TICKS
@@ -117,9 +117,9 @@ class CoordinatedModel:
         """Each tick given all the observations or, with `lag`, those up to so many ticks after it."""
         evidence = self.encode(observations, do, ignore)
         with self._answering(evidence, options) as engine:
-            if lag is None or whole("lag", lag, 0) >= evidence.ticks - 1:
+            if lag is None or whole("the lag", lag, 0) >= evidence.ticks - 1:
                 return Track(engine.smooth(evidence))
-            return Track(Lagged.of(engine, evidence, lag))
+            return Track(engine.lagged(evidence, lag))
 
     def predict(
         self,
@@ -131,7 +131,7 @@ class CoordinatedModel:
         **options: Unpack[Options],
     ) -> Beliefs:
         """The beliefs at `horizon` ticks after the last observation."""
-        evidence = self.encode(observations, do, ignore, whole("horizon", horizon, 0))
+        evidence = self.encode(observations, do, ignore, whole("the horizon", horizon, 0))
         with self._answering(evidence, options) as engine:
             estimates, _ = engine.filter(evidence, skip=evidence.ticks - 1)
         return Beliefs(estimates, 0, evidence.ticks - 1, estimates.log_evidence)
@@ -147,7 +147,7 @@ class CoordinatedModel:
         **options: Unpack[Options],
     ) -> Chance:
         """P(a condition holds at the last tick observed or at one of the next `horizon` | observations)."""
-        evidence = self.encode(observations, do, ignore, whole("horizon", horizon, 0))
+        evidence = self.encode(observations, do, ignore, whole("the horizon", horizon, 0))
         last = max(evidence.ticks - horizon - 1, 0)
         ahead = evidence.part(last, evidence.ticks)
         with self._answering(evidence, options, self._watching(condition)) as engine:
@@ -190,9 +190,9 @@ class CoordinatedModel:
         **options: Unpack[Options],
     ) -> Trajectories:
         """Trajectories drawn given the observations, which go on for `ticks` more ticks."""
-        evidence = self.encode(observations, do, ignore, whole("number of ticks", ticks, 0))
+        evidence = self.encode(observations, do, ignore, whole("the number of ticks", ticks, 0))
         limits.check(
-            "ticks in all runs", whole("number of runs", runs, 1) * evidence.ticks, TICKS, "Ask for fewer."
+            "ticks in all runs", whole("the number of runs", runs) * evidence.ticks, TICKS, "Ask for fewer."
         )
         with self._answering(evidence, options) as engine:
             drawn = engine.sample(evidence, runs, np.random.default_rng(options.get("seed", 0)))
@@ -214,7 +214,7 @@ class CoordinatedModel:
         def engine(shape: Shape) -> Engine:
             return self._engine(self.ground, shape, choice)
 
-        return Tracker(self, engine, whole("lag", lag, 0), folded(ignore))
+        return Tracker(self, engine, whole("the lag", lag, 0), folded(ignore))
 
     def learn(self, data: Any, **options: Any) -> "CoordinatedModel":
         """A model with the tables and rates that sequences of observations, or an event log, speak for."""

@@ -1,20 +1,15 @@
 """Tracking online, in memory that does not grow, and the fixed-lag smoothing that comes of it."""
 
 import copy
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from cprm import limits
-from cprm.coordinated.engine import Belief, Engine, Estimates, Marginal, Value
+from cprm.coordinated.engine import Belief, Engine
 from cprm.coordinated.evidence import Evidence, Shape
 from cprm.coordinated.results import Beliefs
-from cprm.errors import Error
-from cprm.inference.approximate import Approximation
-from cprm.inference.graph import Floats
+from cprm.errors import Error, whole
 from cprm.limits.coordinated import TICKS
 
 if TYPE_CHECKING:
@@ -105,7 +100,7 @@ class Tracker:
 
     def predict(self, horizon: int = 1) -> Beliefs:
         """The beliefs at that many ticks after the latest."""
-        evidence, engine = self._prepare([], self._ticks, whole("horizon", horizon, 1))
+        evidence, engine = self._prepare([], self._ticks, whole("the horizon", horizon))
         with self._model.naming_ticks(evidence, self._ticks):
             estimates, _ = engine.filter(evidence, self._belief, horizon - 1)
         return Beliefs(estimates, 0, self._ticks + horizon - 1, self._log_evidence)
@@ -120,42 +115,3 @@ class Tracker:
 
     def __repr__(self) -> str:
         return f"<Tracker: {self._ticks:,} ticks, log evidence {self._log_evidence:.6g}>"
-
-
-def whole(what: str, number: object, least: int) -> int:
-    if isinstance(number, bool) or not isinstance(number, int | np.integer) or number < least:
-        raise Error(f"the {what} cannot be {number!r}", f"Give a whole number from {least}.")
-    return int(number)
-
-
-@dataclass(frozen=True)
-class Lagged:
-    """The `Estimates` of fixed-lag smoothing, in which each tick rests on other rows."""
-
-    names: Sequence[str]
-    ticks: int
-    log_evidence: float
-    how: Approximation | None
-    series: Mapping[str, Mapping[Value, Floats]]
-
-    @classmethod
-    def of(cls, engine: Engine, evidence: Evidence, lag: int) -> "Lagged":
-        """`lag` is less than the number of ticks."""
-        whole_run: Estimates = engine.filter(evidence, skip=evidence.ticks - 1)[0]
-        series = {
-            name: defaultdict[Value, Floats](lambda: np.zeros(evidence.ticks)) for name in whole_run.names
-        }
-        belief, last = None, evidence.ticks - lag - 1
-        for tick in range(last + 1):
-            window = engine.smooth(evidence.part(tick, tick + lag + 1), belief)
-            ticks = 1 if tick < last else lag + 1  # The last window holds all the rows that are left.
-            for name, own in series.items():
-                values, probabilities = window.marginal(name, slice(0, ticks))
-                for value, column in zip(values, probabilities.T, strict=True):
-                    own[value][tick : tick + ticks] = column
-            _, belief = engine.filter(evidence.part(tick, tick + 1), belief)
-        return cls(whole_run.names, evidence.ticks, whole_run.log_evidence, whole_run.how, series)
-
-    def marginal(self, name: str, ticks: slice) -> Marginal:
-        own = self.series[name]
-        return Marginal(list(own), np.stack([each[ticks] for each in own.values()], axis=1))

@@ -1,28 +1,35 @@
 """The likelihood and expected counts of sequences of observations, from circuits that are compiled once."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import or_
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from cprm.coordinated.continuous import Continuous
 from cprm.coordinated.evidence import MISSING, Column, Evidence, Finding
+from cprm.coordinated.inputs import Inputs
 from cprm.coordinated.learning.moves import Stepped, Timed
 from cprm.coordinated.learning.sensors import Sensors
 from cprm.coordinated.logs.numbers import CODE, Numbers
-from cprm.coordinated.lowering import Component, components
+from cprm.coordinated.lowering import Component
 from cprm.coordinated.model import CoordinatedModel
 from cprm.coordinated.parts import Part
-from cprm.coordinated.tabular import Tabular
 from cprm.inference.graph import Floats, Integers
+from cprm.inference.temporal.dense import Dense, joint_entries
 from cprm.inference.temporal.interface import Interface, Likelihoods
 from cprm.xschema.learning.fitting import Counts
 
 _FAINTEST = 1e-300
+_CALL = 100_000
+"""The multiplications that take as long as one call of a sweep does."""
+
+_Read = Callable[[Floats, int], Floats]
+"""One input's posteriors, from those of a sweep."""
 
 
 def _decoded(codes: Floats, entries: Floats) -> Floats:
@@ -36,8 +43,7 @@ class _Circuit:
         slices = component.slices([component.interface])
         self.coded = [each.table for each in component.inputs]
         self.codes = np.concatenate([np.empty(0), *(each.values for tick in slices for each in tick.factors)])
-        self._sizes = [[len(each.values) for each in tick.factors] for tick in slices]
-        starts = np.cumsum([0, *self._sizes[0], *self._sizes[1]])
+        starts = np.cumsum([0, *(len(each.values) for tick in slices for each in tick.factors)])
         origins = [
             own.origins[at] if at < len(own.origins) else None
             for own, tick in zip((component.first, component.later), slices, strict=True)
@@ -63,35 +69,34 @@ class _Circuit:
             slices[0]._replace(counted=[at for at in wanted if at < opening]),
             slices[1]._replace(counted=[at - opening for at in wanted if at >= opening]),
         )
+        self.joint = joint_entries(self.interface, *slices)
 
     def load(self, values: Mapping[str, float], entries: Floats) -> Floats:
         constants = _decoded(self.codes, entries)
         for table, positions in self.parts:
             constants[positions] = table.table(values)
-        constants, first = constants.clip(_FAINTEST), 0
-        for tick, sizes in zip((self.interface._first, self.interface._later), self._sizes, strict=True):
-            own = np.append(1.0, constants[first : (first := first + sum(sizes))])
-            faintest = np.log(np.minimum.reduceat(own, np.cumsum([0, 1, *sizes])[:-1])).sum()
-            tick.circuit = tick.circuit._replace(constants=own, faintest=float(faintest))
-            vars(tick).pop("_logs", None)
+        self.interface.reweigh(constants := constants.clip(_FAINTEST))
         return constants
 
 
-class Sequences(Tabular):
+class Sequences(Inputs):
     """A `Likelihood`. All the sequences are one `Evidence`, so that their inputs are worked out together."""
 
     def __init__(
         self, model: CoordinatedModel, numbers: Numbers, sensors: Sensors, sequences: Sequence[Evidence]
     ) -> None:
         self._model, self._sensors, self._sequences = model, sensors, sequences
-        self._evidence, self._bounds = _joined(sequences), np.cumsum([0, *(each.ticks for each in sequences)])
+        self._evidence = evidence = _joined(sequences)
+        self._bounds = [0, *accumulate(each.ticks for each in sequences)]
         self._unknowns = {name: at for at, name in enumerate(numbers.opening.unknowns)}
-        self.ground = numbers.coded
-        observed = {*self._evidence.observed, *sensors.regimes.values()}
-        self.components = list(components(self.ground, self._evidence.shape))
-        self.readings = dict(self._readings())
+        super().__init__(numbers.coded, evidence.shape)
+        observed = {*evidence.observed, *sensors.regimes.values()}
         heard = {self.readings[name].component for name in observed if name in self.readings}
         self._circuits = {at: _Circuit(self.components[at], numbers) for at in sorted(heard)}
+        self._observed_in: dict[int, dict[str, csr_array]] = {at: {} for at in self._circuits}
+        for name, column in Continuous(self.ground.gaussians).on_regimes(evidence).columns.items():
+            if name in self.ground.states:
+                self._observed_in[self.readings[name].component][name] = _made(column)
 
     def counts(self, values: Mapping[str, float], entries: Floats) -> Counts:
         return self._counts(values, entries)[0]
@@ -110,17 +115,19 @@ class Sequences(Tabular):
                 for each, codes in zip(inputs, circuit.coded, strict=True)
             ]
         total = Counts(0.0, *np.zeros((3, len(self._unknowns))), np.zeros(len(entries)))  # type: ignore[call-arg]
-        likelihoods = self.likelihoods(evidence)
+        likelihoods, drawn = self.likelihoods(evidence), np.zeros(len(entries))
         for at, circuit in self._circuits.items():
             constants = circuit.load(values, entries)
-            log, posteriors, counted = self._smoothed(circuit, likelihoods[at])
-            drawn = _tallied(circuit.codes, counted, len(entries))
+            log, posteriors, read, uses = self._smoothed(circuit, likelihoods[at])
+            counted = np.zeros(len(constants))
+            counted[circuit.counted] = uses
+            _tally(circuit.codes, counted, drawn)
             for table, positions in circuit.parts:
                 own = table.counts(values, constants[positions], counted[positions])
-                total = total.plus(own._replace(log_likelihood=0.0, entries=0 * drawn))
-            for name, number, marginals, uses in self._observed(at, evidence, posteriors):
+                total = total.plus(own._replace(log_likelihood=0.0, entries=total.entries))
+            for name, number, marginals, uses in self._observed(at, evidence, posteriors, read):
                 if (codes := circuit.coded[number]) is not None:
-                    drawn += _tallied(codes.ravel(), uses.ravel(), len(entries))
+                    _tally(codes, uses, drawn)
                 for sensor in (sensor for sensor, regime in self._sensors.regimes.items() if regime == name):
                     readings = evidence.readings[sensor]
                     for unknown, (gain, loss, count) in self._sensors.counts(
@@ -129,8 +136,8 @@ class Sequences(Tabular):
                         total.gains[self._unknowns[unknown]] += gain
                         total.losses[self._unknowns[unknown]] += loss
                         behind[unknown] += float(count)
-            total = total._replace(log_likelihood=total.log_likelihood + log, entries=total.entries + drawn)
-        return total, behind
+            total = total._replace(log_likelihood=total.log_likelihood + log)
+        return total._replace(entries=drawn), behind
 
     def design(self, values: Mapping[str, float]) -> csr_array:
         own = [at for name, at in self._unknowns.items() if name in self._sensors.names]
@@ -143,32 +150,31 @@ class Sequences(Tabular):
 
     def _smoothed(
         self, circuit: _Circuit, likelihoods: Sequence[Likelihoods]
-    ) -> tuple[float, Floats, Floats]:
-        """The log likelihood, [tick] the inputs' posteriors, and the expected uses of each constant."""
-        logs, posteriors, counted = [], [], np.zeros(len(circuit.codes))
-        for sequence, first, last in zip(self._sequences, self._bounds, self._bounds[1:], strict=False):
-            own = [_cut(each, first, last) for each in likelihoods]
+    ) -> tuple[float, Floats, _Read, Floats]:
+        """The log likelihood, [tick] posteriors and how to read them, and the uses of the counted entries."""
+        interface, joint = circuit.interface, circuit.joint
+        calls = len(self._sequences) + self._evidence.ticks * interface.products / _CALL
+        if joint is not None and calls > 2 * joint.shape[1]:
+            dense = Dense(interface, joint)
+            if sweep := dense.count(likelihoods, self._bounds):
+                return sweep.log_evidence, sweep.posteriors, dense.read, sweep.counts
+        logs, posteriors, counts = [], [], interface.no_counts()
+        for sequence, span in zip(self._sequences, pairwise(self._bounds), strict=True):
             with self._model.naming_ticks(sequence):
-                sweep = circuit.interface.smooth(own)
+                sweep = interface.smooth([each.part(*span) for each in likelihoods])
             logs.append(sweep.log_evidence)
             posteriors.append(sweep.posteriors)
-            counted[circuit.counted] += np.concatenate(sweep.counts)
-        return math.fsum(logs), np.concatenate(posteriors), counted
+            counts += sweep.counts
+        return math.fsum(logs), np.concatenate(posteriors), interface.read, counts
 
     def _observed(
-        self, at: int, evidence: Evidence, posteriors: Floats
+        self, at: int, evidence: Evidence, posteriors: Floats, read: _Read
     ) -> Iterator[tuple[str, int, Floats, Floats]]:
         """For each observed attribute: its input, [finding] its summed posterior, and a leaf's counts."""
-        starts = self._circuits[at].interface.starts
-        for name, column in evidence.columns.items():
-            if name not in self.ground.states or self.readings[name].component != at:
-                continue
-            number, given = self.readings[name].input, np.flatnonzero(column.codes != MISSING)
+        for name, made in self._observed_in[at].items():
+            column, number = evidence.columns[name], self.readings[name].input
             logs = column.logs(np.arange(len(self.ground.states[name])))[:-1]
-            chosen = csr_array(
-                (np.ones(len(given)), (column.codes[given], given)), (len(logs), len(column.codes))
-            )
-            sums = np.asarray(chosen @ posteriors[:, starts[number] : starts[number + 1]])
+            sums = np.asarray(made @ read(posteriors, number))
             if (table := self.components[at].inputs[number].table) is None:
                 yield name, number, sums, sums
                 continue
@@ -177,18 +183,16 @@ class Sequences(Tabular):
             yield name, number, shares @ table * weights, shares.T @ weights * table
 
 
-def _cut(likelihoods: Likelihoods, first: int, last: int) -> Likelihoods:
-    logs, codes = likelihoods.logs, likelihoods.codes[first:last]
-    return (
-        Likelihoods(logs[codes], np.arange(len(codes)))
-        if len(logs) > len(codes)
-        else Likelihoods(logs, codes)
-    )
-
-
-def _tallied(codes: Floats, counts: Floats, entries: int) -> Floats:
+def _tally(codes: Floats, counts: Floats, entries: Floats) -> None:
     own = codes >= CODE
-    return np.bincount((codes[own] - CODE).astype(np.int64), counts[own], entries).astype(np.float64)
+    np.add.at(entries, (codes[own] - CODE).astype(np.int64), counts[own])
+
+
+def _made(column: Column) -> csr_array:
+    """[finding, tick] Whether it was made."""
+    given = np.flatnonzero(column.codes != MISSING)
+    shape = len(column.findings if column.densities is None else column.densities), len(column.codes)
+    return csr_array((np.ones(len(given)), (column.codes[given], given)), shape)
 
 
 def _joined(sequences: Sequence[Evidence]) -> Evidence:

@@ -30,7 +30,6 @@ from cprm.coordinated.particles.stepping import (
     Stepper,
     Swarm,
 )
-from cprm.errors import Error
 from cprm.inference.graph import Floats
 from cprm.inference.temporal.interface import ImpossibleTickError
 from cprm.limits.coordinated import KEPT_VALUES, PARTICLE_VALUES
@@ -56,6 +55,9 @@ class ParticleFilter:
     def smooth(self, evidence: Evidence, belief: Belief = None) -> Estimates:
         return self._engine.smooth(evidence, belief)
 
+    def lagged(self, evidence: Evidence, lag: int) -> Estimates:
+        return self._engine.lagged(evidence, lag)
+
     def sample(self, evidence: Evidence, runs: int, random: np.random.Generator) -> Runs:
         return self._engine.sample(evidence, runs, random)
 
@@ -65,8 +67,6 @@ class ParticleFilter:
     @cached_property
     def _engine(self) -> Engine:
         """Sensors, and linear systems that nothing switches, need no Kalman filter in each particle."""
-        if not isinstance(self.seed, int | np.integer) or self.seed < 0:
-            raise Error(f"the seed cannot be {self.seed!r}", "Give a whole number, 0 or more.")
         systems, others = [], dict[str, Gaussian]()
         for _, own in linked(self.ground.gaussians):
             if any(each.switched for each in own.values()) and any(each.parents for each in own.values()):
@@ -119,8 +119,7 @@ class _Particles:
 
     def smooth(self, evidence: Evidence, belief: Belief = None) -> Estimates:
         layout, findings, (swarm, control) = self._layout, self._findings(evidence), belief or self._opening()
-        altered = {*evidence.forced, *layout.ground.wiring.writes}
-        constants = set(filter(layout.ground.is_static, layout.ground.states)) - altered
+        constants = self._constants(evidence)
         tallies, logs, apart = self._smooth(findings, swarm, self._seed, constants)
         with suppress(NoParticlesError, ImpossibleTickError):
             if control:
@@ -132,6 +131,20 @@ class _Particles:
         return self._estimates(
             tallies, logs, apart, f", looking at least {self._lag} ticks ahead", lag=self._lag
         )
+
+    def lagged(self, evidence: Evidence, lag: int) -> Estimates:
+        """Each window is smoothed from the filter's swarm before it, as a tracker does."""
+        swarm, constants = self._opening()[0], self._constants(evidence)
+        tallies, logs, apart = list[Tally](), np.empty(evidence.ticks), 0
+        for tick, (frame, following) in enumerate(
+            self._run(self._findings(evidence), swarm, self._seed, FILTER)
+        ):
+            logs[tick], apart = frame.log_evidence, apart + bool(frame.apart.any())
+            if tick + lag < evidence.ticks:
+                window = self._findings(evidence.part(tick, tick + lag + 1))
+                tallies[tick:] = self._smooth(window, swarm, self._seed, constants)[0]
+            swarm = following
+        return self._estimates(tallies, logs, apart, "")
 
     def sample(self, evidence: Evidence, runs: int, random: np.random.Generator) -> Runs:
         """Every tick is kept, so a long run has fewer particles."""
@@ -193,6 +206,10 @@ class _Particles:
         for each in tallies:
             each.chances[settled] = tallies[-1].chances[settled]
         return tallies, logs, apart
+
+    def _constants(self, evidence: Evidence) -> set[str]:
+        ground = self._layout.ground
+        return set(filter(ground.is_static, ground.states)) - {*evidence.forced, *ground.wiring.writes}
 
     def _findings(self, evidence: Evidence) -> Findings:
         return Findings(self._layout, evidence, self._stepper.continuous)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +35,11 @@ class Likelihoods(NamedTuple):
     logs: Floats
     codes: Integers
 
+    def part(self, first: int, last: int) -> "Likelihoods":
+        logs, codes = self.logs, self.codes[first:last]
+        few = len(codes) < len(logs)
+        return Likelihoods(logs[codes], np.arange(len(codes))) if few else Likelihoods(logs, codes)
+
 
 class Sweep(NamedTuple):
     posteriors: Floats
@@ -43,8 +47,8 @@ class Sweep(NamedTuple):
     log_evidence: float
     message: Floats
     """The belief after the last tick, in logarithms, from which a later sweep can go on."""
-    counts: tuple[Floats, ...] = ()
-    """For the first tick and for all later ones, the summed posteriors of the counted factors."""
+    counts: Floats = np.empty(0)
+    """The summed posteriors of the counted factors: the first tick's, and then those of all later ones."""
     joint: bool = False
     """Whether a row of `posteriors` is instead over the interface's joint states, as `Dense` gives it."""
 
@@ -66,22 +70,28 @@ class _Leg(NamedTuple):
 class _Tick:
     def __init__(self, tick: Slice) -> None:
         self.circuit: Circuit = compile_slice(tick)
+        self.counted = int(self.circuit.counted[:, 1].sum())
+        self._starts = np.cumsum([0, 1, *(len(each.values) for each in tick.factors)])[:-1]
+        self._logs: Floats | None = None
+
+    def reweigh(self, numbers: Floats) -> None:
+        constants = np.append(1.0, numbers)
+        faintest = float(np.log(np.minimum.reduceat(constants, self._starts)).sum())
+        self.circuit, self._logs = self.circuit._replace(constants=constants, faintest=faintest), None
 
     def values(self, mode: int) -> Floats:
-        values = np.empty(self.circuit.stages[-1])
-        values[: len(self.circuit.constants)] = self.circuit.constants if mode == PLAIN else self._logs
+        constants, values = self.circuit.constants, np.empty(self.circuit.stages[-1])
+        if mode != PLAIN and self._logs is None:
+            self._logs = np.log(constants)
+        values[: len(constants)] = constants if mode == PLAIN else self._logs
         return values
-
-    @cached_property
-    def _logs(self) -> Floats:
-        return np.log(self.circuit.constants)
 
 
 class _Evidence:
     """The inputs' tables in one array, each scaled to a largest entry of 1."""
 
     def __init__(self, likelihoods: Sequence[Likelihoods]) -> None:
-        self._likelihoods = likelihoods
+        self.likelihoods = likelihoods
         self.ticks = len(likelihoods[0].codes)
         self._tops = [np.maximum(each.logs.max(axis=1), -1e300) for each in likelihoods]
         scaled = [each.logs - top[:, None] for each, top in zip(likelihoods, self._tops, strict=True)]
@@ -91,13 +101,13 @@ class _Evidence:
         self._plain = np.exp(self._logs)
 
     def inputs(self, stretch: _Stretch, mode: int) -> Inputs:
-        starts = np.empty((stretch.last - stretch.first, len(self._likelihoods)), np.int64)
-        for number, (logs, codes) in enumerate(self._likelihoods):
+        starts = np.empty((stretch.last - stretch.first, len(self.likelihoods)), np.int64)
+        for number, (logs, codes) in enumerate(self.likelihoods):
             starts[:, number] = codes[stretch.first : stretch.last] * logs.shape[1] + self._offsets[number]
         return Inputs(starts, self._plain if mode == PLAIN else self._logs, self._faintest)
 
     def log_scale(self) -> float:
-        tops = zip(self._likelihoods, self._tops, strict=True)
+        tops = zip(self.likelihoods, self._tops, strict=True)
         return math.fsum(float(top.take(each.codes).sum()) for each, top in tops if top.any())
 
 
@@ -119,6 +129,19 @@ class Interface:
         self.starts = np.cumsum([0, *circuit.inputs[:, 1]])
         """[input + 1] Where its posterior begins in a row of `Sweep.posteriors`."""
 
+    def reweigh(self, numbers: Floats) -> None:
+        """Put other numbers above zero in the factors: the first slice's entries, then the later one's."""
+        opening = len(self._first.circuit.constants) - 1
+        self._first.reweigh(numbers[:opening])
+        self._later.reweigh(numbers[opening:])
+
+    def read(self, posteriors: Floats, number: int) -> Floats:
+        """[row, entry] The posterior of one input."""
+        return posteriors[:, self.starts[number] : self.starts[number + 1]]
+
+    def no_counts(self) -> Floats:
+        return np.zeros(self._first.counted + self._later.counted)
+
     def filter(
         self, likelihoods: Sequence[Likelihoods], message: Floats | None = None, skip: int = 0
     ) -> Sweep:
@@ -135,17 +158,21 @@ class Interface:
         assert message is not None
         return Sweep(posteriors, math.fsum(logs), message)
 
-    def smooth(self, likelihoods: Sequence[Likelihoods], message: Floats | None = None) -> Sweep:
-        """Each tick given all the evidence. Only the start of each stretch is remembered on the way
-        forward."""
+    def smooth(
+        self, likelihoods: Sequence[Likelihoods], message: Floats | None = None, future: Floats | None = None
+    ) -> Sweep:
+        """Each tick given all the evidence, and the log likelihood of any that comes in the `future`.
+
+        Only the start of each stretch is remembered on the way forward.
+        """
         evidence = _Evidence(likelihoods)
         legs: list[_Leg] = []
         for stretch in self._stretches(evidence.ticks, message):
             legs += self._cross(stretch, evidence, message, keep=True)
             message = legs[-1].run.end
         logs = [evidence.log_scale(), *(leg.run.log for leg in legs)]
-        posteriors, back = np.empty((evidence.ticks, self.starts[-1])), np.zeros(self._states)
-        counts = {tick: np.zeros(tick.circuit.counted[:, 1].sum()) for tick in (self._first, self._later)}
+        posteriors, counts = np.empty((evidence.ticks, self.starts[-1])), self.no_counts()
+        back, opening = np.zeros(self._states) if future is None else future, self._first.counted
         for stretch, run, parts in reversed(legs):
             tick, into = stretch.tick, posteriors[stretch.first : stretch.last]
             if self._whole:
@@ -153,18 +180,31 @@ class Interface:
                 run = bands.only(parts, back) or run
             if not len(run.kept):
                 run = self._forward(stretch, evidence, run.start, slots=tick.circuit.kept)
+            own = counts[:opening] if tick is self._first else counts[opening:]
             while True:
-                added, inputs = np.zeros_like(counts[tick]), evidence.inputs(stretch, run.mode)
+                added, inputs = np.zeros_like(own), evidence.inputs(stretch, run.mode)
                 values = tick.values(run.mode)
-                if (
-                    sweeps.backward(tick.circuit, inputs, run.mode, values, back, run.kept, into, added)
-                    == DONE
-                ):
+                if sweeps.backward(tick.circuit, inputs, run.mode, values, back, run.kept, into, added):
                     break
                 run = self._forward(stretch, evidence, run.start, LOGS, slots=tick.circuit.kept)
-            counts[tick] += added
+            own += added
         assert message is not None
-        return Sweep(posteriors, math.fsum(logs), message, tuple(counts.values()))
+        return Sweep(posteriors, math.fsum(logs), message, counts)
+
+    def lagged(self, likelihoods: Sequence[Likelihoods], lag: int) -> Sweep:
+        """Each tick given the evidence up to `lag` ticks after it. There are more ticks than that."""
+        evidence, message = _Evidence(likelihoods), None
+        posteriors, logs = np.empty((evidence.ticks, self.starts[-1])), [evidence.log_scale()]
+        for stretch in self._stretches(evidence.ticks, None, evidence.ticks - lag, lag + 1):
+            last = stretch.last + lag
+            if last <= evidence.ticks:
+                into = posteriors[stretch.first : last]
+                self._windows(stretch._replace(last=last), evidence, message, lag, into)
+            for leg in self._cross(stretch, evidence, message):
+                message = leg.run.end
+                logs.append(leg.run.log)
+        assert message is not None
+        return Sweep(posteriors, math.fsum(logs), message)
 
     def viterbi(self, likelihoods: Sequence[Likelihoods]) -> tuple[Integers, float]:
         """[tick, input] The entry on the most probable run, or -1 if it is summed; and that run's log
@@ -201,9 +241,31 @@ class Interface:
             chosen[:, stretch.first : stretch.last] = part
         return chosen, math.fsum(logs)
 
-    def _stretches(self, ticks: int, message: Floats | None, cut: int = 0) -> Iterator[_Stretch]:
+    def _windows(
+        self, stretch: _Stretch, evidence: _Evidence, start: Floats | None, lag: int, into: Floats
+    ) -> None:
+        """Smooth each window of `lag` + 1 ticks within a stretch, a later one over an earlier one."""
+        if len(into) == lag + 1:  # This one may begin with the first tick, or be too long to keep.
+            own = [each.part(stretch.first, stretch.last) for each in evidence.likelihoods]
+            try:
+                into[:] = self.smooth(own, start).posteriors
+            except ImpossibleTickError as found:
+                raise ImpossibleTickError(stretch.first + found.tick) from None
+            return
+        tick, back = stretch.tick, np.empty(self._states)
+        for mode in (PLAIN, LOGS):
+            *_, kept, mode = self._forward(stretch, evidence, start, mode, slots=tick.circuit.kept)
+            inputs, counts = evidence.inputs(stretch, mode), np.zeros(tick.counted)
+            if sweeps.windows(tick.circuit, inputs, mode, tick.values(mode), back, kept, into, counts, lag):
+                return
+
+    def _stretches(
+        self, ticks: int, message: Floats | None, cut: int = 0, passes: int = 1
+    ) -> Iterator[_Stretch]:
+        """One of them ends at `cut`. They are shorter if each tick takes several `passes`."""
         circuit = self._later.circuit
-        length = max(1, min(_KEPT // (len(circuit.kept) + self._states), _WORK // len(circuit.left)))
+        length = min(_KEPT // (len(circuit.kept) + self._states), _WORK // len(circuit.left))
+        length = max(1, length // passes)
         first = int(message is None)
         if first:
             yield _Stretch(self._first, 0, 1)

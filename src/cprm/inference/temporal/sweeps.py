@@ -16,7 +16,7 @@ from cprm.inference.temporal.circuit import Circuit, Slots
 PLAIN, LOGS, MAXIMUM = range(3)
 """How terms are combined: as numbers, as logarithms, or as logarithms of which only the largest counts."""
 DONE, FAINT = -1, -2
-"""A sweep gives one of these, or else the tick whose evidence is impossible."""
+"""A forward sweep gives one of these, or else the tick whose evidence is impossible."""
 
 _FAINTEST = math.log(1e-280)
 
@@ -81,11 +81,12 @@ def backward(
     kept: Floats,
     posteriors: Floats,
     counts: Floats,
-) -> int:
-    """Take `message` back through the ticks whose `circuit.kept` slots a forward sweep has kept."""
+) -> bool:
+    """Take `message` back through the ticks whose `circuit.kept` slots a forward sweep has kept, unless it
+    gets too faint."""
     least = _least(circuit, inputs, len(circuit.future))
     if not _receive(circuit.future, message, mode, values, least):
-        return FAINT
+        return False
     for tick in range(len(posteriors) - 1, -1, -1):
         _load(circuit, inputs, tick, values)
         for at in range(len(circuit.kept)):
@@ -96,11 +97,32 @@ def backward(
         _given_shared(circuit.past, circuit.shared, mode, values)
         _, smallest = _normalise(circuit.past, mode, values)
         if mode == PLAIN and (total < 1e-250 or smallest < least):
-            return FAINT
+            return False
         if tick:
             _pass_on(circuit.past, circuit.future, values)
     _send(circuit.past, mode, values, message)
-    return DONE
+    return True
+
+
+@borrowing_kernel
+def windows(
+    circuit: Circuit,
+    inputs: Inputs,
+    mode: int,
+    values: Floats,
+    message: Floats,
+    kept: Floats,
+    posteriors: Floats,
+    counts: Floats,
+    lag: int,
+) -> bool:
+    """`backward` to each tick from `lag` ticks after it."""
+    for first in range(len(posteriors) - lag):
+        _fill(message, 0, len(message), 0.0)
+        own, into = Inputs(inputs.starts[first:], inputs.rows, inputs.faintest), posteriors[first:]
+        if not backward(circuit, own, mode, values, message, kept[first:], into[: lag + 1], counts):
+            return False
+    return True
 
 
 @kernel
