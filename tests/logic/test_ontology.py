@@ -33,7 +33,7 @@ def test_own_types_hang_from_several_sources():
 
 
 def test_mistakes_are_named():
-    with pytest.raises(cprm.Error, match="circle"):
+    with pytest.raises(cprm.Error, match="cycle"):
         Hierarchy({"a": ["b"], "b": ["a"]})
     with pytest.raises(cprm.Error, match="Did you mean 'animal'"):
         Hierarchy({"animal": [], "dog": ["aminal"]})

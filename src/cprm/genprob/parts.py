@@ -10,11 +10,10 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from cprm.genprob.conditionals import is_ground, variables_of
-from cprm.genprob.program import reached
-from cprm.genprob.sorts import Links
 from cprm.genprob.state import Agenda, Instance, State, chained, distinct, items
 from cprm.limits import genprob as limits
 from cprm.logic.facts import Facts
+from cprm.logic.graphs import Links, reached
 from cprm.logic.rules import Matcher
 from cprm.logic.terms import Term, substitute
 
@@ -149,7 +148,7 @@ def _effects(state: State, instance: Instance) -> _Effects:
     return _Effects(needs, gives, any(atom.functor in state.program.reach(clause) for atom in clause.absent))
 
 
-def _bearing(state: State, effects: dict[Hashable, _Effects]) -> frozenset[Hashable]:
+def _bearing(state: State, effects: dict[Hashable, _Effects]) -> list[Hashable]:
     makers = defaultdict(list)
     for name, each in effects.items():
         for atom in each.gives:

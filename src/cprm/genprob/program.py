@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from cprm.genprob.clauses import Atoms, Clause, Outcome, lowered
 from cprm.genprob.conditionals import IMPOSSIBLE, Conditional, is_ground, variables_of
 from cprm.genprob.sorts import GUARD, Sorts
 from cprm.logic.facts import Facts
+from cprm.logic.graphs import reached
 from cprm.logic.rules import Rules
 from cprm.logic.terms import Term, Var, match, substitute, unify
 
-Thing = TypeVar("Thing", bound=Hashable)
 _REMEMBERED = 1 << 16
 
 
@@ -132,8 +132,10 @@ class Program:
 
     def following(self, predicates: Iterable[str]) -> frozenset[str]:
         """These predicates, and all that depend on them."""
-        return reached(
-            predicates, lambda name: (out for each in self._users[name] for out in self.outputs(each))
+        return frozenset(
+            reached(
+                predicates, lambda name: (out for each in self._users[name] for out in self.outputs(each))
+            )
         )
 
     def _reach(self, clause: Clause) -> frozenset[str]:
@@ -189,7 +191,7 @@ class Program:
         def below(name: str) -> Iterable[str]:
             return (atom.functor for clause in self.makers(name) for atom in clause.stated)
 
-        names = reached([predicate], below)
+        names = frozenset(reached([predicate], below))
         clauses = frozenset(clause for name in names for clause in self.makers(name))
         invents = any(each.source.posited or any(one.fresh for one in each.outcomes) for each in clauses)
         assumes = any(self.assumable(atom) for clause in clauses for atom in clause.stated)
@@ -259,16 +261,6 @@ def blurred(atom: Term, kept: Container[Var] = ()) -> Term:
 @cache
 def _blank(position: int) -> Var:
     return Var(f" {position}")
-
-
-def reached(starts: Iterable[Thing], after: Callable[[Thing], Iterable[Thing]]) -> frozenset[Thing]:
-    found = set(starts)
-    pending = list(found)
-    while pending:
-        new = set(after(pending.pop())) - found
-        found |= new
-        pending += new
-    return frozenset(found)
 
 
 def _cyclic(names: Iterable[str], below: Callable[[str], Iterable[str]]) -> bool:

@@ -4,27 +4,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from cprm.genprob.conditionals import SAME, Conditional, is_ground, places
+from cprm.logic.graphs import Links
 from cprm.logic.terms import Term, Var
 
 GUARD = " sort"
 """The predicate of a sort's objects is this and its number, which no theory can spell."""
-
-
-class Links:
-    """Things that are joined into groups."""
-
-    def __init__(self) -> None:
-        self._above: dict[Hashable, Hashable] = {}
-
-    def group(self, thing: Hashable) -> Hashable:
-        while (above := self._above.get(thing, thing)) != thing:
-            self._above[thing] = self._above.get(above, above)
-            thing = self._above[thing]
-        return thing
-
-    def join(self, one: Hashable, other: Hashable) -> None:
-        if (first := self.group(one)) != (second := self.group(other)):
-            self._above[first] = second
 
 
 class Sorts:

@@ -14,6 +14,7 @@ from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from cprm.errors import Error, unknown
+from cprm.logic.graphs import reached
 
 
 class Ontology(ABC):
@@ -34,10 +35,7 @@ class Ontology(ABC):
     def lineage(self, kind: str) -> tuple[str, ...]:
         """The type itself and every type above it, the nearest first."""
         if kind not in self._lineages:
-            found = [kind]
-            for each in found:
-                found += [parent for parent in self.parents(each) if parent not in found]
-            self._lineages[kind] = tuple(found)
+            self._lineages[kind] = tuple(reached([kind], self.parents))
         return self._lineages[kind]
 
     def is_a(self, kind: str, general: str) -> bool:
@@ -67,7 +65,7 @@ class Hierarchy(Ontology):
             for kind in TopologicalSorter(parents).static_order():
                 self.parents(kind)
         except CycleError as error:
-            raise Error(f"types inherit in a circle ({', '.join(error.args[1])})", "Cut one link.") from None
+            raise Error(f"types inherit in a cycle ({', '.join(error.args[1])})", "Cut one link.") from None
 
     def __contains__(self, kind: object) -> bool:
         return kind in self._parents or any(kind in source for source in self._sources)

@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from cprm import limits
 from cprm.errors import Error, Location, unknown
 from cprm.grammar.ecg.definitions import CONSTRUCTION, ONTOLOGY, Statement, bare
+from cprm.logic.graphs import reached
 from cprm.logic.ontology import Hierarchy
 
 
@@ -34,7 +35,7 @@ class Lattice(Hierarchy):
             restated += [(name, parent, where) for parent in parents if counts[name] > 1]
         self.notes: list[str] = []
         for name, parent, where in reversed(restated):
-            if not strict and _is_below(parent, name, links):
+            if not strict and name in reached([parent], lambda each: links.get(each, ())):
                 self.notes.append(
                     f"{where}: {parent} is also put below {name}, and so is not made its parent"
                 )
@@ -75,13 +76,6 @@ class Lattice(Hierarchy):
         if named := self.words.get((word.lower(), pos)):
             return {kind: count / len(named) for kind, count in Counter(named).most_common()}
         return super().types_of(word, pos)
-
-
-def _is_below(kind: str, other: str, links: Mapping[str, Iterable[str]]) -> bool:
-    seen, level = {kind}, {kind}
-    while level := {parent for each in level for parent in links.get(each, ())} - seen:
-        seen |= level
-    return other in seen
 
 
 def undefined(name: str, known: Iterable[str], where: Location | None) -> Error:
