@@ -71,7 +71,7 @@ def _how(result: "Distribution | Simulation | Reach") -> str:
         return f"Approximate, by {result.method}."
     warm_up, until = facts["warm_up"], facts["until"]
     span = f"from time {warm_up:g} to {until:g}" if warm_up < until else f"at time {until:g}"
-    intervals = f"{facts['confidence']:.0%} intervals" if facts["runs"] > 1 else "one run gives no intervals"
+    intervals = f"{facts['level']:.0%} intervals" if facts["runs"] > 1 else "one run gives no intervals"
     return (
         f"Approximate, by {result.method}: {facts['runs']:,} runs {span}, seed {facts['seed']}; {intervals}."
     )

@@ -21,6 +21,7 @@ class NetBuilder:
 
     def __init__(self, name: str = "net", base: Net | None = None) -> None:
         self._base = Net(name).extend(base) if base else Net(name)
+        self._included: list[Net] = []
         self._places: list[Place] = []
         self._transitions: list[Transition] = []
         self._parameters: list[Parameter] = []
@@ -63,6 +64,7 @@ class NetBuilder:
         priority: int = 0,
         servers: Amount = 1,
         resumes: bool = False,
+        silent: bool = False,
         variables: Mapping[str, str] | None = None,
         runs: Net | None = None,
         until: str = "",
@@ -94,20 +96,21 @@ class NetBuilder:
                 resumes,
                 call,
                 tuple((variables or {}).items()),
+                silent=bool(silent),
             )
         )
         return self
 
     def include(self, other: Net, prefix: str) -> Self:
         """Add a copy of another net, whose `ready` is then called `PREFIX.ready`."""
-        self._base = self._base.include(other, prefix)
+        self._included.append(other.prefixed(prefix))
         return self
 
     def build(self) -> Net:
         parts = (tuple(self._places), tuple(self._transitions), tuple(self._parameters), tuple(self._colours))
         own = Net(self._base.name, *parts)
         check_distinct(own)
-        return check(self._base.extend(own))
+        return check(self._base.extend(*self._included, own))
 
 
 def _amount(amount: Amount) -> Expression:

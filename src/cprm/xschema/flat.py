@@ -87,7 +87,13 @@ def _spelled_out(caller: Transition, call: Call, values: Mapping[str, float]) ->
         ),
         *(each._replace(needs=(*each.needs, Arc(running))) for each in inner.transitions),
         Transition(
-            caller.name, flush, caller.outputs, guard=returned, priority=top + 1, family=caller.family
+            caller.name,
+            flush,
+            caller.outputs,
+            guard=returned,
+            priority=top + 1,
+            family=caller.family,
+            silent=caller.silent,
         ),
     ]
     if call.timeout is not None:

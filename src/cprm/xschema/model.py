@@ -6,7 +6,7 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, unknown_key
 from cprm.logic.expressions import Expression, Name, apply, fold, join, names, parse
 from cprm.xschema import flat
 from cprm.xschema.checking import value_names
@@ -24,8 +24,7 @@ class Named(dict[str, Value]):
     """A read-only table by name."""
 
     def __missing__(self, name: str) -> NoReturn:
-        error = unknown("name", name, self)
-        raise _UnknownNameError(error.cause, error.remedy)
+        raise unknown_key("name", name, self)
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
         raise TypeError("a result cannot be changed; copy it with dict()")
@@ -34,10 +33,6 @@ class Named(dict[str, Value]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Named, (dict(self),)
-
-
-class _UnknownNameError(Error, KeyError):
-    pass
 
 
 class Model:

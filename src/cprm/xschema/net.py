@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from graphlib import CycleError, TopologicalSorter
 from math import isfinite
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cprm.errors import Error, unknown
 from cprm.logic.expressions import Expression, Name, fold, names
+from cprm.prose import some
 from cprm.xschema.parts import Arc, Call, Colour, Delay, Parameter, Place, Transition
 
 if TYPE_CHECKING:
@@ -80,7 +82,7 @@ class Net:
     def with_parameters(self, values: Mapping[str, float] | None = None, /, **more: float) -> "Net":
         """A copy with other defaults. Names that hold dots can be given in a mapping."""
         values = {**(values or {}), **more}
-        known = [parameter.name for parameter in self.parameters]
+        known = dict(self.parameters)
         for name, value in values.items():
             if name not in known:
                 raise unknown("parameter", name, known)
@@ -165,7 +167,7 @@ class Net:
         waiting: Sequence[str] = (),
         arrivals: Iterable[tuple[float, str, int]] = (),
         log: bool = False,
-        confidence: float = 0.95,
+        level: float = 0.95,
         workers: int | None = None,
         scheduler: str | None = None,
     ) -> "Simulation":
@@ -177,7 +179,7 @@ class Net:
         """
         from cprm.xschema.simulation.experiment import Experiment, simulate
 
-        design = Experiment(until, runs, seed, warm_up, tuple(arrivals), confidence, workers, scheduler)
+        design = Experiment(until, runs, seed, warm_up, tuple(arrivals), level, workers, scheduler)
         return simulate(self._model(), design, observe, waiting, log)
 
     def sweep(
@@ -205,16 +207,15 @@ class Net:
 def resolve(defaults: Mapping[str, Expression]) -> dict[str, float]:
     """The values of parameters that may be defined by each other, in any order."""
     values = {name: value for name, value in defaults.items() if not isinstance(value, tuple)}
-    while len(values) < len(defaults):
-        waiting = [name for name in defaults if name not in values]
-        for name in waiting:
-            if not isinstance(value := fold(defaults[name], values), tuple):
-                values[name] = value
-        if len(values) + len(waiting) == len(defaults):
-            for name in (name for each in waiting for name in names(defaults[each])):
-                if name not in defaults:
-                    raise unknown("parameter", name, defaults)
-            raise Error(f"the parameters {', '.join(waiting)} depend on each other", "Give one a number.")
+    reads = {name: names(default) for name, default in defaults.items() if name not in values}
+    try:
+        for name in TopologicalSorter(reads).static_order() if reads else ():
+            if name not in defaults:
+                raise unknown("parameter", name, defaults)
+            values[name] = cast(float, fold(defaults[name], values))
+    except CycleError as error:
+        circle = some(list(dict.fromkeys(error.args[1])))
+        raise Error(f"the parameters {circle} depend on each other", "Give one a number.") from None
     return {name: values[name] for name in defaults}
 
 

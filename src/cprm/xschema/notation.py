@@ -109,7 +109,7 @@ def write_options(transition: Transition) -> dict[str, str]:
     for option in ("guard", "weight", "priority", "servers"):
         if (value := getattr(transition, option)) != Transition._field_defaults[option]:
             options[option] = "infinite" if (option, value) == ("servers", inf) else write(value)
-    return options | ({"resumes": ""} if transition.resumes else {})
+    return options | {flag: "" for flag in ("resumes", "silent") if getattr(transition, flag)}
 
 
 def read_colour(name: str, text: str) -> Colour:

@@ -102,7 +102,7 @@ class Transition(NamedTuple):
 
     With no `delay` it is instantaneous. A weight or a rate of 0 disables it. `servers` may be infinite. If it
     `resumes`, it keeps its elapsed time while disabled. `variables` pairs each variable with its colour, and
-    `family` names the transition that it was unfolded from.
+    `family` names the transition that it was unfolded from. Event logs leave out one that is `silent`.
     """
 
     name: str
@@ -119,6 +119,7 @@ class Transition(NamedTuple):
     call: Call | None = None
     variables: tuple[tuple[str, str], ...] = ()
     family: str = ""
+    silent: bool = False
 
     @property
     def arcs(self) -> tuple[Arc, ...]:
@@ -164,4 +165,5 @@ class Transition(NamedTuple):
             call,
             self.variables,
             family,
+            self.silent,
         )

@@ -11,6 +11,8 @@ from cprm import Error
 from cprm.logic.expressions import parse
 from cprm.xschema import NetBuilder
 from cprm.xschema.net import Delay
+from cprm.xschema.program import Lowered
+from cprm.xschema.simulation.gates import gated
 
 
 def agree(estimates, exact, floor=2e-3):
@@ -135,9 +137,28 @@ def test_a_loop_that_takes_no_time_is_named():
         {"warm_up": 5},
         {"seed": -1},
         {"waiting": ["x"]},
-        {"confidence": 95},
+        {"level": 95},
     ],
 )
 def test_bad_designs_are_refused(options):
     with pytest.raises(Error):
         queue(2, rate=1).simulate(**{"until": 5} | options)
+
+
+@pytest.mark.parametrize("begin", [{}, {"rate": 3}])
+def test_many_transitions_that_wait_for_one_place_race_behind_a_gate(begin):
+    builder = NetBuilder().place("crew", 1).place("busy", capacity=2)
+    for at in range(8):
+        builder.place(f"up{at}", 1).place(f"down{at}").place(f"open{at}")
+        builder.transition(f"fail{at}", f"up{at}", f"down{at}", rate=0.05 * (at + 1))
+        builder.transition(f"begin{at}", f"down{at} + crew", f"open{at} + busy", weight=8 - at, **begin)
+        builder.transition(f"fix{at}", f"open{at} + busy", f"up{at} + crew", rate=1)
+    net = builder.build()
+    assert gated(Lowered(net)).members == [list(range(first, 24, 3)) for first in (1, 2)]
+    for crews, arrivals in ((1, []), (3, [(1, "crew", 2)])):
+        exact = NetBuilder(base=net).place("crew", crews).build().steady_state()
+        found = net.simulate(2000, warm_up=50, arrivals=arrivals, level=0.9999)
+        for table in ("mean_tokens", "throughput"):
+            for name, each in getattr(found, table).items():
+                assert each == pytest.approx(getattr(exact, table)[name], abs=each.error + 1e-9)
+        assert found.final_tokens["crew"] + found.final_tokens["busy"] == pytest.approx(crews)

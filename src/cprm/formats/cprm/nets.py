@@ -66,7 +66,7 @@ def read_net(
     colours: Iterable[Colour] = (),
 ) -> Net:
     """`base`, extended by the statements of a block. `nets` are those that it may include or run."""
-    block = _Block(Net(name).extend(base) if base else Net(name), nets or {})
+    block = _Block([base] if base else [], nets or {})
     statements = list(statements)
     check_indents(statements)
     dispatch(statements, {keyword: getattr(block, keyword) for keyword in KEYWORDS})
@@ -79,7 +79,7 @@ def read_net(
         tuple(block.parameters.values()),
         tuple(colour for colour in colours if colour.name in used),
     )
-    net = block.base.extend(own)
+    net = Net(name).extend(*block.bases, own)
     scope = Scope(net)
     for part, where in block.written:
         with located(where):
@@ -115,8 +115,8 @@ def _declare(declared: dict[str, Any], part: Part | Net) -> None:
 class _Block:
     """The parts of one net. `written` lists what to check once all the names are known, with its line."""
 
-    def __init__(self, base: Net, nets: Mapping[str, Net]) -> None:
-        self.base = base
+    def __init__(self, bases: list[Net], nets: Mapping[str, Net]) -> None:
+        self.bases, self._size = bases, sum(map(_size, bases))
         self._nets = nets
         self.parameters: dict[str, Parameter] = {}
         self.places: dict[str, Place] = {}
@@ -125,9 +125,9 @@ class _Block:
 
     def include(self, statement: Statement) -> None:
         name, prefix = statement.fields("include NAME as NAME")
-        self.base = self.base.include(_named(name, self._nets), prefix)
-        size = len(self.base.places) + len(self.base.transitions) + len(self.base.parameters)
-        limits.check("parts of a net", size, NODES, "Include fewer copies.")
+        self._size += _size(net := _named(name, self._nets))
+        limits.check("parts of a net", self._size, NODES, "Include fewer copies.")
+        self.bases.append(net.prefixed(prefix))
 
     def parameter(self, statement: Statement) -> None:
         for item in _listed(statement, "parameter ITEMS"):
@@ -176,6 +176,10 @@ class _Block:
         self.written.append((part, statement.where))
 
 
+def _size(net: Net) -> int:
+    return len(net.places) + len(net.transitions) + len(net.parameters)
+
+
 def _split_capacity(item: str) -> list[str]:
     """A place and its capacity. Where a name is due, `capacity` is a name like any other."""
     found = _CAPACITY.fullmatch(item)
@@ -191,7 +195,7 @@ class _Options:
 
     KEYWORDS = (
         *("for", "needs", "unless", "guard", "rate", "delay", "weight"),
-        *("priority", "servers", "resumes", "runs", "timeout"),
+        *("priority", "servers", "resumes", "silent", "runs", "timeout"),
     )
 
     def __init__(self, name: str, nets: Mapping[str, Net]) -> None:
@@ -219,8 +223,8 @@ class _Options:
                     statement._replace(text=f"for {item}") for item in _listed(statement, "for VARIABLES")
                 ]
                 return "variables", tuple(item.fields("for NAME in NAME") for item in items)
-            case "resumes":
-                statement.fields("resumes")
+            case "resumes" | "silent":
+                statement.fields(keyword)
                 return keyword, True
             case "runs":
                 name, until = statement.fields("runs NAME until NAME")

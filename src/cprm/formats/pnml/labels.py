@@ -14,6 +14,7 @@ from cprm.xschema.parts import Arc, Delay, Parameter, Place, Transition
 
 _UNIT_RATE = Delay("exponential", (1.0,))
 _STOCHASTIC = "toolspecific[@tool='StochasticPetriNet']"
+_INVISIBLE = "toolspecific[@activity='$invisible$']"
 _OWN = "toolspecific[@tool='cprm']"
 _KNOWN_TOOLS = {"cprm", "nupn", "ProM", "StochasticPetriNet", "WoPeD"}
 
@@ -83,14 +84,17 @@ class Labels:
             )
         if (own := element.find(_OWN)) is not None:
             return _own_transition(name, {each.tag: text(each) for each in own})
-        if (stochastic := element.find(_STOCHASTIC)) is not None:
+        properties = {each.get("key", ""): text(each) for each in element.iterfind(f"{_STOCHASTIC}/*")}
+        flags = {element.get("invisible", "").lower(), properties.get("invisible", "").lower()}
+        silent = "true" in flags or element.find(_INVISIBLE) is not None
+        if element.find(_STOCHASTIC) is not None:
             if self._options.timed:
-                return self._stochastic(name, {each.get("key", ""): text(each) for each in stochastic})
+                return self._stochastic(name, properties)._replace(silent=silent)
             self._drawing.notes.append(
                 "The file's delays and priorities are read only with timed=True, or --timed."
             )
         self._drawing.notes.append("Transitions with no timing have the rate 1.")
-        return Transition(name, delay=_UNIT_RATE)
+        return Transition(name, delay=_UNIT_RATE, silent=silent)
 
     def finish(self, transitions: list[Transition]) -> Iterable[Transition]:
         """The transitions, now that they have their arcs."""
@@ -129,7 +133,7 @@ class Labels:
 
 
 def _own_transition(name: str, fields: dict[str, str]) -> Transition:
-    if extra := fields.keys() - {"guard", "weight", "servers", "delay", "priority", "resumes"}:
+    if extra := fields.keys() - {"guard", "weight", "servers", "delay", "priority", "resumes", "silent"}:
         raise Error(f"cannot read <{min(extra)}> on {name}", "Upgrade cprm.")
     return Transition(
         name,
@@ -139,4 +143,5 @@ def _own_transition(name: str, fields: dict[str, str]) -> Transition:
         priority=int(number(fields.get("priority", "0"))),
         servers=notation.read_servers(fields.get("servers", "1")),
         resumes="resumes" in fields,
+        silent="silent" in fields,
     )

@@ -10,8 +10,8 @@ from cprm.formats.cprm.outline import number
 from cprm.formats.pnml.drawing import Drawing, required, unsupported
 from cprm.formats.pnml.labels import Labels, Options, text
 from cprm.formats.xml_tree import Element
-from cprm.logic.expressions import Expression, Name, apply, join, parse, quote
-from cprm.xschema import notation
+from cprm.logic.expressions import Expression, Name, join, parse, quote
+from cprm.xschema import flat, notation
 from cprm.xschema.checking import whole
 from cprm.xschema.parts import Arc, Colour, Delay, Parameter, Place, Transition
 
@@ -35,6 +35,7 @@ class PipeLabels(Labels):
         self._kinds = tuple(dict.fromkeys(used))
         self._typed = len(self._kinds) > 1
         self._capacities = {each.get("id", ""): self._capacity(each) for each in net.iter("place")}
+        self._bounds = {options.titles.get(key): each for key, each in self._capacities.items()}
         self._labelled = {text(each.find("name")): each.get("id", "") for each in net.iter("place")}
         if self._typed:
             drawing.colours.append(Colour(_COLOUR, self._kinds))
@@ -84,12 +85,10 @@ class PipeLabels(Labels):
 
     def _within_capacities(self, transition: Transition) -> Transition:
         """PIPE's capacity counts the tokens of all colours together."""
-        guards = []
-        for key, capacity in self._capacities.items():
-            name = self._options.titles[key]
-            if capacity and (given := [arc.weight for arc in transition.outputs if arc.place == name]):
-                taken = [apply("neg", arc.weight) for arc in transition.inputs if arc.place == name]
-                guards.append(apply("<=", join("+", [Name(name), *given, *taken], 0.0), capacity))
+        guards, taken = [], flat.totals(transition.inputs)
+        for name, given in flat.totals(transition.outputs).items():
+            if capacity := self._bounds[name]:
+                guards.append(flat.within(name, taken.get(name, 0.0), given, capacity))
         return transition._replace(guard=join("and", guards, 1.0))
 
     def _capacity(self, place: Element) -> float:

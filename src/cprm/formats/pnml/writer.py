@@ -54,6 +54,8 @@ def _document(net: Net) -> Element:
     nodes = [_node(page, "transition", each.name, clashes=each.name in ids) for each in net.transitions]
     for transition, node in zip(net.transitions, nodes, strict=True):
         _own(node, notation.write_options(transition))
+        if transition.silent:
+            etree.SubElement(node, "toolspecific", tool="ProM", version="6.4", activity="$invisible$")
         _write_arcs(page, transition, str(node.attrib["id"]), ids, values)
     for number, arc in enumerate(page.iterchildren("arc")):
         arc.set("id", f"_a{number}")

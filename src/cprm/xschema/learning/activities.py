@@ -75,7 +75,7 @@ class Names:
                 numbers: Collection[int] = {
                     number
                     for name in listed(given.get(activity, activity))
-                    for number in self.find(name, "activity")
+                    for number in self._logged_as(name)
                 }
             except Error as error:
                 remedy = f"{error.remedy} Or give its transitions in `activities`, or name it in `ignore`."
@@ -84,18 +84,25 @@ class Names:
                 found.setdefault(number, []).append(activity)
         return found
 
+    def _logged_as(self, name: str) -> list[int]:
+        """A silent transition may share its label with one that is logged."""
+        found = self.find(name, "activity")
+        return [number for number in found if not self.shown[number].silent] or found
+
     def _guesses(
         self, log: Log, logged: Mapping[int, list[str]], given: Iterable[str] | None
     ) -> list[set[int]]:
-        """Those that are given; or else guesses, each larger than the last."""
+        """Those that are declared silent, with those that are given or else with ever larger guesses."""
+        absent = {number: each for number, each in self.shown.items() if number not in logged}
+        declared = {number for number, each in absent.items() if each.silent}
         if given is not None:
             found = {number for name in listed(given) for number in self.find(name, "silent transition")}
             for number in found & logged.keys():
                 cause = f"{self.shown[number].name} is said to be silent, but the log has it"
                 raise Error(cause, "Name it in `ignore` too.", log.where(log.activities[logged[number][0]]))
-            return [found]
-        absent = {number: each for number, each in self.shown.items() if number not in logged}
+            return [found | declared]
         added = {number for number, each in absent.items() if _TAU.fullmatch(each.name.rpartition(".")[2])}
+        added = declared or added
         guesses = [added, added | {number for number, each in absent.items() if not each.delay}, set(absent)]
         guesses = guesses[::2] if self._learning else guesses
         return [each for at, each in enumerate(guesses) if each not in guesses[:at]]
@@ -118,11 +125,11 @@ class Names:
         if best.misfits and not (options.get("skip_misfits") and best.cases):
             raise next(iter(best.misfits.values()))
         notes = [*log.notes, *best.notes]
-        if best.silent and given is None:
-            notes.append(f"Taken as silent, since the log never has them: {some(best.silent)}.")
-        unseen = [
-            each.name for at, each in self.shown.items() if at not in logged and each.name not in best.silent
-        ]
+        declared = {each.name for each in self.shown.values() if each.silent}
+        if given is None and (guessed := [name for name in best.silent if name not in declared]):
+            notes.append(f"Taken as silent, since the log never has them: {some(guessed)}.")
+        taken = set(best.silent)
+        unseen = [each.name for at, each in self.shown.items() if at not in logged and each.name not in taken]
         if unseen and given is None and (self._learning or best.silent):
             notes.append(f"Taken never to have fired, unless you name them in `silent`: {some(unseen)}.")
         if best.misfits:

@@ -1,6 +1,6 @@
 """The event loop: one run after another, in stretches between which Python can step in."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Runner(NamedTuple):
     """One thread's state. It does the runs from `run` to before `last`.
 
     `settled` is the marking as of `since` for each place. `sums` holds the trees of `Plan`. `totals` has the
-    integral of each place and of each observed formula, and then the firings of each transition. A row of
+    integral of each place and of each observed formula, and then the firings of each rule. A row of
     `results` has those totals, the places and formulas at the end, and the three last columns. A row of
     `trace` is a time and a transition, or a time, ~place, and the tokens taken and given. `recent` has the
     last firings that took no time.
@@ -58,7 +58,7 @@ class Runner(NamedTuple):
 def advance(program: Program, plan: Plan, runner: Runner, clocks: Clocks, work: int) -> int:
     """Go on for about `work` steps, or until `results` or `trace` is full."""
     progress = runner.progress[0]
-    everything, counts = len(plan.seats) - 1, runner.totals[len(runner.marking) + len(plan.observed) :]
+    everything, counts = len(program.rules), runner.totals[len(runner.marking) + len(plan.observed) :]
     spare = len(runner.trace) - len(runner.marking) - 2
     while progress.run < progress.last and work > 0 and progress.traced <= spare and not program.fault[0]:
         if not progress.begun:
@@ -81,9 +81,10 @@ def advance(program: Program, plan: Plan, runner: Runner, clocks: Clocks, work: 
                     return NO_CLOCKS
                 cause = _timed(program, plan, runner, clocks)
             if cause < 0:
+                place = plan.places[progress.agenda]
                 if not _attend(program, plan, runner):
                     return NO_ROOM
-                cause = everything
+                cause = everything + 1 + place if place >= 0 else everything
             else:
                 _fire(program, plan, runner, cause)
                 counts[index(cause)] += 1
@@ -148,6 +149,8 @@ def update(program: Program, plan: Plan, runner: Runner, clocks: Clocks, transit
         return
     # Sums are added afresh up the tree, never corrected, so no rounding error builds up.
     tree, node, total = index(seat.tree), index(seat.leaf), strength(program, transition, runner.marking)
+    if seat.inner:
+        total *= runner.sums[index(seat.inner + 1)]
     runner.sums[tree + node] = total
     while node >= index(2 * seat.roots):
         total += runner.sums[tree + (node ^ _ONE)]
@@ -171,9 +174,19 @@ def _draw(plan: Plan, runner: Runner, number: int, total: float) -> int:
     tree, rest, passed = plan.trees[index(number)], uniform(runner.stream) * total, -1
     for at in range(index(tree.roots)):
         passed += runner.running[at] <= rest
-    start, node = index(tree.start), index(tree.roots + passed)
     rest -= runner.running[index(passed)]
-    while node < index(tree.leaves):
+    rule = _descend(plan, runner, index(tree.start), index(tree.roots + passed), tree.leaves, rest)
+    seat = plan.seats[index(rule)]
+    if not seat.inner:
+        return rule
+    rest = uniform(runner.stream) * runner.sums[index(seat.inner + 1)]
+    return _descend(plan, runner, index(seat.inner), _ONE, seat.leaves, rest)
+
+
+@inlined
+def _descend(plan: Plan, runner: Runner, start: int, node: Any, leaves: int, rest: float) -> int:
+    """The racer below a node at which the strengths from the left pass `rest`."""
+    while node < index(leaves):
         node += node
         left = runner.sums[start + node]
         right = (rest >= left) & (runner.sums[start + node + _ONE] > 0)

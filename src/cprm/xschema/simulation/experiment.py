@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from math import inf
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
 
-from cprm import limits
+from cprm import errors, limits
 from cprm.errors import Error, unknown
 from cprm.limits.nets import LOG_EVENTS, RUNS
 from cprm.logic.expressions import Expression
@@ -19,7 +18,7 @@ from cprm.xschema.formulas import Floats
 from cprm.xschema.model import Model, Named
 from cprm.xschema.program import Lowered
 from cprm.xschema.simulation import events
-from cprm.xschema.simulation.plan import END, WARMED, Plan, seating
+from cprm.xschema.simulation.plan import END, WARMED, planned
 from cprm.xschema.simulation.results import Estimate, EventLog, Simulation, Waits, margin
 from cprm.xschema.simulation.section import Section, Setting
 
@@ -38,7 +37,7 @@ class Experiment(NamedTuple):
     seed: int
     warm_up: float = 0.0
     arrivals: tuple[tuple[float, str, int], ...] = ()
-    confidence: float = 0.95
+    level: float = 0.95
     workers: int | None = None
     scheduler: str | None = None
     method: str = "simulation"
@@ -57,8 +56,6 @@ class Trial:
         stop: Expression | None = None,
         firings: int = -1,
     ) -> None:
-        if not isinstance(design.seed, Integral) or design.seed < 0:
-            raise Error(f"the seed cannot be {design.seed!r}", "Give a whole number, 0 or more.")
         self._executor: Executor = Executor(design.workers, scheduler=design.scheduler)
         lowered = Lowered(model.net, [*observed, 0.0 if stop is None else stop])
         watched = np.zeros(len(lowered.places), np.bool_)
@@ -66,19 +63,23 @@ class Trial:
             if name not in model.places:
                 raise unknown("place", name, model.places)
             watched[model.places[name]] = True
-        plan = Plan(
-            np.array(lowered.initial(), np.int64),
-            *seating(lowered),
-            *_agenda(design, lowered.places),
-            np.array(lowered.conditions[:-1], np.int64),
-            watched,
-            bool(log),
-            -1 if stop is None else lowered.conditions[-1],
-            firings,
-            np.random.SeedSequence(design.seed).generate_state(1, np.uint64)[0],
+        program, plan = planned(lowered)
+        times, targets, amounts = _agenda(design, lowered.places)
+        self.plan = plan = plan._replace(
+            times=times,
+            places=targets,
+            amounts=amounts,
+            observed=np.array(lowered.conditions[:-1], np.int64),
+            watched=watched,
+            logged=bool(log),
+            stop=-1 if stop is None else lowered.conditions[-1],
+            firings=firings,
+            seed=np.random.SeedSequence(errors.whole("the seed", design.seed, 0)).generate_state(
+                1, np.uint64
+            )[0],
         )
         places = {name: model.places[name] for name in waiting}
-        setting = Setting(lowered, lowered.program(), plan, places, design.warm_up)
+        setting = Setting(lowered, program, plan, places, design.warm_up)
         count = min(design.runs, _SECTIONS)
         ends = [design.runs * number // count for number in range(count + 1)]
         self.sections: list[Section] = [
@@ -123,11 +124,9 @@ def simulate(
     moment(design.until, "until")
     if not moment(design.warm_up, "the warm-up") < design.until:
         raise Error("there is no time to measure", "Make `until` later than the warm-up, and than 0.")
-    if not isinstance(design.runs, Integral) or design.runs < 1:
-        raise Error(f"cannot make {design.runs!r} runs", "Ask for one or more.")
-    limits.check("runs", design.runs, RUNS, "Make fewer and longer ones.")
-    if not 0 < design.confidence < 1:
-        raise Error(f"the confidence cannot be {design.confidence}", "Give a share, such as 0.95.")
+    limits.check("runs", errors.whole("runs", design.runs), RUNS, "Make fewer and longer ones.")
+    if not (isinstance(design.level, float) and 0 < design.level < 1):
+        raise Error(f"the level cannot be {design.level!r}", "Give a share, such as 0.95.")
     observe, waiting = ([each] if isinstance(each, str) else list(each) for each in (observe, waiting))
     return measure(model, design, {text: model.expression(text) for text in observe}, waiting, log)
 
@@ -141,7 +140,7 @@ def measure(
 ) -> Simulation:
     trial = Trial(model, design, list(observed.values()), waiting, log)
     places, span = len(model.net.places), design.until - design.warm_up
-    final = places + len(observed) + len(model.net.transitions)
+    final = trial.plan.totals
     formulas = {text: [number] for number, text in enumerate(observed, places)}
     start, scale = (0, 1 / span) if span else (final, 1.0)
     layout = [
@@ -157,7 +156,7 @@ def measure(
     for rows in trial.rows():
         moments.add(rows)
         firings += int(rows[:, events.FIRINGS].sum())
-    found = moments.estimates(design.confidence)
+    found = moments.estimates(design.level)
     mean_tokens, throughput, final_tokens, means = (
         Named({name: Estimate(mean * scale, error * scale) for name, (mean, error) in zip(groups, found)})  # noqa: B905
         for groups, _, scale in layout
@@ -169,7 +168,7 @@ def measure(
         ).observed[text]
 
     waits = {
-        name: Waits([each.histograms[name] for each in trial.sections], design.confidence) for name in waiting
+        name: Waits([each.histograms[name] for each in trial.sections], design.level) for name in waiting
     }
     names = [each.name for each in model.net.transitions]
     return Simulation(
@@ -178,7 +177,7 @@ def measure(
         float(design.warm_up),
         int(design.runs),
         int(design.seed),
-        design.confidence,
+        design.level,
         firings,
         mean_tokens,
         throughput,
@@ -206,10 +205,8 @@ class _Moments:
         self._means += shift * (len(rows) / count)
         self._count = count
 
-    def estimates(self, confidence: float) -> Iterator[tuple[float, float]]:
-        errors = (
-            np.sqrt(self._squares) * margin(self._count, confidence) if self._count > 1 else self._means + inf
-        )
+    def estimates(self, level: float) -> Iterator[tuple[float, float]]:
+        errors = np.sqrt(self._squares) * margin(self._count, level) if self._count > 1 else self._means + inf
         return zip(self._means.tolist(), errors.tolist(), strict=True)
 
 

@@ -41,21 +41,19 @@ class Estimate(float):
         return {name: value if isfinite(value) else None for name, value in numbers.items()}
 
 
-def margin(count: int, confidence: float) -> float:
+def margin(count: int, level: float) -> float:
     """What turns the root of the sum of squared deviations of `count` samples into their mean's error."""
     from scipy.special import stdtrit
 
-    return (
-        float(stdtrit(count - 1, (1 + confidence) / 2)) / (count * (count - 1)) ** 0.5 if count > 1 else inf
-    )
+    return float(stdtrit(count - 1, (1 + level) / 2)) / (count * (count - 1)) ** 0.5 if count > 1 else inf
 
 
 class Waits:
     """The waits in one place that ended after the warm-up. Quantiles are right to 0.4% of their size."""
 
-    def __init__(self, sections: Iterable[Histogram], confidence: float) -> None:
+    def __init__(self, sections: Iterable[Histogram], level: float) -> None:
         self._sections = [each for each in sections if len(each.bins)]
-        self._confidence = confidence
+        self._level = level
 
     @property
     def count(self) -> int:
@@ -77,7 +75,7 @@ class Waits:
         overall = statistic(merged(self._sections))
         spread = sum((statistic(each) - overall) ** 2 for each in self._sections) ** 0.5
         count = len(self._sections)
-        return Estimate(overall, spread * margin(count, self._confidence) if count > 1 else inf)
+        return Estimate(overall, spread * margin(count, self._level) if count > 1 else inf)
 
     def __repr__(self) -> str:
         return f"<{self.count:,} waits: mean {self.mean!r}, median {self.quantile(0.5)!r}>"
@@ -130,7 +128,7 @@ class Simulation(Tabular):
     warm_up: float
     runs: int
     seed: int
-    confidence: float
+    level: float
     firings: int
     mean_tokens: Named[Estimate]
     throughput: Named[Estimate]
@@ -160,7 +158,7 @@ class Simulation(Tabular):
             yield "waiting", name, float(waits.mean), *waits.mean.interval
 
     def to_dict(self) -> dict[str, Any]:
-        plain = ("exact", "method", "until", "warm_up", "runs", "seed", "confidence", "firings")
+        plain = ("exact", "method", "until", "warm_up", "runs", "seed", "level", "firings")
         tables = ("mean_tokens", "throughput", "final_tokens", "observed", "waiting")
         return {name: getattr(self, name) for name in plain} | {
             name: {key: each.to_dict() for key, each in getattr(self, name).items()} for name in tables

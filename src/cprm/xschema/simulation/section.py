@@ -97,18 +97,22 @@ class Section:
         times, what, taken, given = trace.T
         if self._setting.plan.logged:
             self.log.append((run, times[what >= 0], what[what >= 0].astype(np.int64)))
+        if not self._setting.waiting:
+            return
+        order = np.argsort(-what, kind="stable")
+        touched, firsts = np.unique(-what[order], return_index=True)
+        rows = dict(zip((touched - 1).tolist(), np.split(order, firsts[1:]), strict=True))
         for name, places in self._setting.waiting.items():
             found = [
                 self._queues[name, place].follow(times[own], taken[own], given[own], self._setting.since)
                 for place in places
-                if (own := what == ~place).any()
+                if (own := rows.get(place)) is not None
             ]
             self.histograms[name] = waits.merged([self.histograms[name], *found])
 
 
 def new_runner(plan: Plan, runs: int, tracing: bool) -> events.Runner:
-    places, observed, transitions = len(plan.initial), len(plan.observed), len(plan.seats) - 1
-    totals = places + observed + transitions
+    places, observed, totals = len(plan.initial), len(plan.observed), plan.totals
     width = totals + places + observed + 3
     return events.Runner(
         np.zeros(1, events.PROGRESS),
