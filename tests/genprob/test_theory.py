@@ -1,5 +1,6 @@
 import json
 import math
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -127,6 +128,53 @@ def test_independent_parts_and_long_finite_chains_are_exact():
     assert (answers["On(t30)"], answers.exact) == (pytest.approx(0.5 + 0.8**30 / 2), True)
 
 
+@pytest.mark.parametrize("cause", ["A -> (0.9) P(?z)", "A -> (0.9) Q(?z) & C\nQ(?z) -> (1) P(?z)\nC"])
+def test_a_late_demand_claims_an_object_that_was_made_before_it(cause):
+    lines = ["True() -> (0.9) A", "True() -> (0.9) B", cause, "B => P(b)"]
+    for order in permutations(lines):
+        (model,) = Theory.parse("\n".join(order)).solve()
+        assert (chances([model]), model.optimal, model.objects) == (pytest.approx([0.729]), True, ())
+
+
+def test_an_answer_does_not_depend_on_the_other_questions():
+    theory = Theory.parse(
+        "True() -> (0.3) Smokes(?x)\nPerson(a), Person(b)\nPerson(?x) & Smokes(?x) => Ill(?x)"
+    )
+    expected = {
+        "Smokes(?x)": 0.51,
+        "Smokes(stranger)": 0.3,
+        "Same(?x, a) & NOT Smokes(?x)": 0.7,
+        "Same(?x, a) & Same(?x, b)": 0,
+        "Smokes(?x) & Same(?x, ?y) & NOT Same(?y, a)": 0.3,
+    }
+    assert dict(theory.query(list(expected))) == pytest.approx(expected)
+
+
+def test_a_question_links_sorts():
+    theory = Theory.parse("Person(a), Person(b)\nTrue() -> (0.3) Smokes(?x)")
+    expected = {"Person(?x) & Smokes(?x)": 0.51, "Person(?x) & NOT Smokes(?x)": 0.91}
+    assert dict(theory.query(list(expected))) == pytest.approx(expected)
+
+
+def test_a_small_chance_of_no_effect_is_kept():
+    assert chances(Theory.parse("True() -> (0.9999999999) A\nNOT A").solve()) == pytest.approx(
+        [1e-10], 1e-5, 0
+    )
+
+
+def test_a_ring_of_causes_is_exact():
+    size, prior, spread = 40, 0.05, 0.3
+    rules = f"True() -> ({prior}) Ill(?x)\nIll(?x) & Near(?x, ?y) -> ({spread}) Ill(?y)\n"
+    links = (f"Near(p{at}, p{(at + 1) % size}), Near(p{(at + 1) % size}, p{at})" for at in range(size))
+    theory = Theory.parse(rules + "\n".join(links))
+    answers, from_one_side = theory.query("Ill(p0)"), spread * prior / (1 - spread * (1 - prior))
+    assert answers.exact
+    assert answers["Ill(p0)"] == pytest.approx(1 - (1 - prior) * (1 - from_one_side) ** 2)
+    (model,) = theory.solve(given=[f"Ill(p{at})" for at in range(0, size, 4)])
+    assert model.optimal
+    assert model.log_probability == pytest.approx(math.log((prior * 0.7**2) ** 10 * (1 - prior) ** 30))
+
+
 @pytest.mark.parametrize(
     ("ask", "message"),
     [
@@ -135,6 +183,16 @@ def test_independent_parts_and_long_finite_chains_are_exact():
         (lambda: RADAR.query("Plane(a) &"), "expected a predicate"),
         (lambda: RADAR.query("Plane(a)", given="Detect(a, a)"), "line 11"),
         (lambda: RADAR.solve(0), "1 or more"),
+        (lambda: RADAR.solve(10_001), "limit is 10,000"),
+        (lambda: RADAR.solve(given=["Plain(a)", "Plane(?p) => Seen(?p)"]), "Did you mean 'Plane'"),
+        (lambda: RADAR.solve(given="closed Plain"), "Did you mean 'Plane'"),
+        (lambda: RADAR.solve(given=["Plane(a) &", "Plane(b)"]), "expected a predicate"),
+        (lambda: RADAR.query("NOT Plane(?p) & NOT Same(?p, a)"), "only negated or compared"),
+        (lambda: RADAR.query("Plane(a)", tolerance=None), "tolerance"),
+        (lambda: RADAR.query(" & ".join(["Plane(?p)"] * 201)), "limit is 200"),
+        (lambda: RADAR.given(" & ".join(["Plane(?p)"] * 201) + " -> (1) A"), "limit is 200"),
+        (lambda: RADAR.given("Plane(" + "f(" * 101 + "a" + ")" * 102), "limit is 100"),
+        (lambda: RADAR.given("True() -> (0_1) A"), "a probability like"),
         (lambda: RADAR.solve(given={"Plane(a)": False}), "as text"),
     ],
 )

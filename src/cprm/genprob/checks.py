@@ -2,17 +2,24 @@
 
 from collections.abc import Iterable
 
+from cprm import limits
 from cprm.errors import Error, Location
 from cprm.genprob.conditionals import SAME, Conditional, variables_of
+from cprm.limits import genprob
 from cprm.logic.terms import Term
 
 ROUNDING = 1e-9
-"""Effects that add up to 1 within this leave no chance of no effect."""
+"""By which the effects of a conditional may add up to more than 1."""
 
 
 def check(conditionals: Iterable[Conditional], arities: dict[str, int]) -> None:
     """Also note in `arities` the number of arguments of each predicate."""
     for rule in conditionals:
+        joined = (
+            rule.antecedent if rule.causal or not (rule.antecedent or rule.posited) else [*rule.literals()]
+        )
+        remedy = "Conclude a predicate from some of them, and use that."
+        limits.check("atoms that have to hold together", len(joined), genprob.JOINED, remedy, rule.where)
         _check_probabilities(rule)
         _check_variables(rule)
         for atom, _ in rule.literals():

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from cprm.genprob.checks import ROUNDING
 from cprm.genprob.conditionals import (
     IMPOSSIBLE,
     SAME,
@@ -24,6 +23,8 @@ from cprm.genprob.sorts import GUARD, Sorts
 from cprm.logic.terms import Term, Var, substitute, unify
 
 Atoms = tuple[Term, ...]
+_NO_CHANCE = 1e-15
+"""What the rounding of floats can leave of probabilities that add up to 1."""
 
 
 class Outcome(NamedTuple):
@@ -50,15 +51,16 @@ class Clause:
     keys: tuple[Var, ...]
     """The variables whose values tell its instances apart."""
     sorts: dict[Var, str]
+    fresh: bool = field(init=False)
+    """Some outcome has a fresh variable."""
     creates: bool = field(init=False)
     """It can bring in objects, by fresh variables or by functions."""
     certain: bool = field(init=False)
 
     def __post_init__(self) -> None:
         made = (value for each in self.outcomes for atom in each.atoms for _, value in places(atom))
-        self.creates = any(each.fresh for each in self.outcomes) or any(
-            isinstance(value, Term) and not is_ground(value) for value in made
-        )
+        self.fresh = any(each.fresh for each in self.outcomes)
+        self.creates = self.fresh or any(isinstance(value, Term) and not is_ground(value) for value in made)
         self.certain = len(self.outcomes) == 1 and self.outcomes[0].cost == 0
 
     @property
@@ -77,7 +79,7 @@ def lowered(
             for chance, literals in rule.effects
             if chance > 0 and literals != IMPOSSIBLE
         ]
-        if (rest := 1 - math.fsum(chance for chance, _ in rule.effects)) > ROUNDING:
+        if (rest := 1 - math.fsum(chance for chance, _ in rule.effects)) > _NO_CHANCE:
             outcomes.append((-math.log(rest), ()))
         yield from _clause(rule, sorts, rule.antecedent, sorted(outcomes, key=lambda each: each[0]))
         return

@@ -25,7 +25,7 @@ from cprm.genprob.state import (
     distinct,
     items,
 )
-from cprm.logic.terms import Term, Var, substitute, unify
+from cprm.logic.terms import Term, Var, substitute, unify, variables
 
 _SHALLOW = 4
 """Goals no deeper than this have not had time to grow."""
@@ -117,7 +117,7 @@ class Explanations:
         if node.bound >= bounds.beaten:
             return False
         goal, _, depth, _ = node.todo[0] if node.todo else (None, None, 0, None)
-        deep = goal and depth > bounds.depth and self._program.cone(goal.functor).recursive
+        deep = goal and depth > bounds.depth and goal.functor in self._program.recursive
         if deep or node.bound > bounds.ceiling:
             bounds.cut(node.bound, self._sure_cost(node) if weighs else None)
             return False
@@ -232,42 +232,40 @@ class Explanations:
         if not order:
             yield node.bindings, []
             return
-        stack = [self._objects(order[0], *free[order[0]], node.bindings, ())]
+        stack = [self._objects(node, order[0], *free[order[0]], node.bindings, ())]
         while stack:
             if (found := next(stack[-1], None)) is None:
                 stack.pop()
-            elif found[2] and self._collides(node, found[0]):
-                self._state.spend()
             elif len(stack) < len(order):
-                stack.append(self._objects(order[len(stack)], *free[order[len(stack)]], *found[:2]))
+                stack.append(self._objects(node, order[len(stack)], *free[order[len(stack)]], *found))
             else:
                 self._state.spend()
                 yield found[0], [each for _, each in found[1]]
 
-    def _collides(self, node: _Node, bindings: dict[Var, Any]) -> bool:
-        """Whether two uses have become one instance."""
-        keys = [(use.clause, substitute(use.key, bindings).args) for use in items(node.uses) if use.clause]
-        return len(set(keys)) < len(keys) or not self._state.decided.keys().isdisjoint(keys)
-
     def _objects(
         self,
+        node: _Node,
         variable: Var,
         sort: str,
         posited: bool,
         bindings: dict[Var, Any],
         made: tuple[tuple[str, New], ...],
-    ) -> Iterator[tuple[dict[Var, Any], tuple[tuple[str, New], ...], bool]]:
-        """The bindings with an object for one more variable, those `made` so far, and whether it is old."""
+    ) -> Iterator[tuple[dict[Var, Any], tuple[tuple[str, New], ...]]]:
+        """The bindings with an object for one more variable, and the objects `made` so far."""
         state = self._state
         if posited:
             new = state.object((len(state.posited) + len(made), variable.name.partition(" ")[0]), variable)
-            yield bindings | {variable: new}, (*made, (sort, new)), False
-        held = (
-            each for atom, step in state.reasons.items() if step for each in self._program.sorts.members(atom)
-        )
-        for kind, member in dict.fromkeys((*state.named, *held, *made)):
-            if kind == sort:
-                yield bindings | {variable: member}, made, True
+            yield bindings | {variable: new}, (*made, (sort, new))
+        keys = [(use.clause, substitute(use.key, bindings)) for use in items(node.uses) if use.clause]
+        moved = [each for each in keys if variable in variables(each[1])]
+        others = {(clause, key.args) for clause, key in keys}
+        for member in dict.fromkeys([*state.members(sort), *(each for kind, each in made if kind == sort)]):
+            # Two uses must not become one instance.
+            now = {(clause, substitute(key, {variable: member}).args) for clause, key in moved}
+            if len(now) == len(moved) and others.isdisjoint(now) and state.decided.keys().isdisjoint(now):
+                yield bindings | {variable: member}, made
+            else:
+                state.spend()
 
     def _commit(self, node: _Node, bindings: dict[Var, Any], posited: list[New]) -> bool:
         state, bindings = self._state, dict(bindings)
@@ -278,7 +276,8 @@ class Explanations:
             if use.clause and is_ground(key := substitute(use.key, bindings)):
                 for name, own in use.names[len(key.args) :]:
                     if isinstance(value := substitute(own, bindings), Var):
-                        bindings[value] = state.object((Instance(use.clause, key.args), name), name)
+                        new = state.object((Instance(use.clause, key.args), name), name)
+                        bindings[value] = state.aliases.get(new, new)
         for use in uses:
             if not all(is_ground(substitute(each, bindings)) for each in (use.key, *use.atoms)):
                 return False

@@ -7,14 +7,17 @@ ways, so that no cost is counted twice and the values of all landmarks not yet m
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from cprm.genprob.clauses import Clause
 from cprm.genprob.program import Way, blurred
 from cprm.genprob.state import State
-from cprm.logic.terms import Term
+from cprm.logic.terms import Term, Var
 
 _NO_COST = 1e-12
+_LOOKS = 32
+"""Patterns that take as long to look at as a step of the search."""
 _WIDEST = 2000
 """Patterns behind one landmark."""
 
@@ -36,7 +39,8 @@ class Landmarks:
         self._values: list[float] = []
         self._sums = {0: 0.0}
         self._actions: dict[Term, list[_Action]] = {}
-        self._alike: dict[tuple[Clause, int], list[_Action]] = defaultdict(list)
+        self._alike: dict[tuple[Clause, int], dict[Any, list[_Action]]] = defaultdict(dict)
+        """The actions of each outcome with a cost: by their values if all are objects, or by None."""
         self._free: dict[Term, bool] = {}
         self.impossible: Term | None = None
         """A goal that has no explanation."""
@@ -57,12 +61,12 @@ class Landmarks:
             self._actions[pattern] = found = []
             for way in self._state.program.ways(pattern):
                 cost, meets = way.clause.outcomes[way.outcome].cost, 0
-                alike = self._alike[way.clause, way.outcome] if cost else []
-                for other in alike:
+                for other in self._rivals(way) if cost else ():
                     if other.own and self._overlap(way.values, other.way.values):
                         meets |= other.own
                 found.append(_Action(way, cost - self.value(meets), meets))
-                alike.append(found[-1])
+                if cost:
+                    self._alike[way.clause, way.outcome].setdefault(_fixed(way), []).append(found[-1])
         return self._actions[pattern]
 
     def value(self, bits: int) -> float:
@@ -95,6 +99,7 @@ class Landmarks:
                 if freed:
                     break
             else:
+                self._state.spend(len(zone) // _LOOKS)
                 return cut
         return None
 
@@ -109,12 +114,17 @@ class Landmarks:
         self._values.append(value)
         for action in cut:
             action.own |= bit
-            for other in self._alike[action.way.clause, action.way.outcome]:
+            for other in self._rivals(action.way):
                 if not other.meets & bit and (
                     other is action or self._overlap(action.way.values, other.way.values)
                 ):
                     other.meets |= bit
                     other.left -= value
+
+    def _rivals(self, way: Way) -> Iterable[_Action]:
+        """At least the actions that overlap with a way."""
+        alike, fixed = self._alike[way.clause, way.outcome], _fixed(way)
+        return chain(*(alike.values() if fixed is None else (alike.get(fixed, ()), alike.get(None, ()))))
 
     def _overlap(self, first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
         """Whether one instance can have both these values."""
@@ -124,3 +134,7 @@ class Landmarks:
                 if soles.get(one) == soles.get(other):
                     return False
         return True
+
+
+def _fixed(way: Way) -> tuple[Any, ...] | None:
+    return None if any(each is None or type(each) is Var for each in way.values) else way.values

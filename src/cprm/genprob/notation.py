@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from cprm import limits
 from cprm.errors import Error, Location
 from cprm.genprob.conditionals import IMPOSSIBLE, NAME, Conditional, Conjunction, Effect, Literal
+from cprm.limits import genprob
 from cprm.logic.terms import Term, Var
 
 VERSION = "1"
@@ -19,6 +20,7 @@ _TOKEN = re.compile(
     |(?P<quoted>"(?:[^"\\\r\n]|\\.)*"|'[^'\r\n]*')|(?P<mark>.)""",
     re.VERBOSE,
 )
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _EXAMPLE = "Write it like Plane(?p) & NOT Far(?p) -> (0.3) Blip(?b), ?p"
 
 
@@ -45,6 +47,7 @@ def conjunction(text: str) -> Conjunction:
     literals = parser.conjunction()
     parser.take(".")
     parser.expect("end", "& or nothing more")
+    limits.check("atoms in a question", len(literals), genprob.JOINED, "Ask about fewer.")
     return literals
 
 
@@ -125,10 +128,9 @@ class _Parser:
         if not self.take("("):
             remedy = "Put one before it, like (0.3), or write => for a logical conditional."
             raise Error("an effect has no probability", remedy, self._where())
-        try:
-            probability = float(self._next().text)
-        except ValueError:
-            raise self._unexpected("a probability like 0.3") from None
+        if not re.fullmatch(_NUMBER, self._next().text):
+            raise self._unexpected("a probability like 0.3")
+        probability = float(self._next().text)
         self._at += 1
         self.expect(")", "')' after a probability like 0.3")
         return Effect(probability, IMPOSSIBLE if self._truth("false") else self.conjunction())
@@ -176,7 +178,7 @@ class _Parser:
                 return json.loads(token.text, strict=False) if token.text[0] == '"' else token.text[1:-1]
             except ValueError:
                 raise Error(f"{token.text} has a stray backslash", "Double it.", self._where()) from None
-        if not (token.text.isalpha() and (self.take("and") or self.take("not"))):
+        if not (re.fullmatch(NAME, token.text) and any(map(self.take, ("and", "not", "number")))):
             self.expect("name", 'a name, a ?variable or a "quoted text"')
         return Term(token.text, self._arguments(depth + 1)) if self._opens() else token.text
 

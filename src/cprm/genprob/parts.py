@@ -25,6 +25,8 @@ class Part(NamedTuple):
     instances: list[Instance]
     possible: Facts
     """The atoms of all models of all parts."""
+    questions: list[int]
+    """The positions of those that are about it."""
 
 
 class _Effects(NamedTuple):
@@ -46,7 +48,7 @@ def guessless(state: State, part: Part) -> bool:
     program = state.program
     wanted = [atom for demand in items(part.agenda.goals) for each in demand.options for atom in each]
     wanted += [atom for clause in {each.clause for each in part.instances} for atom in program.wants(clause)]
-    return not any(program.cone(atom.functor).guesses or program.assumable(atom) for atom in wanted)
+    return not any(atom.functor in program.guessing or program.assumable(atom) for atom in wanted)
 
 
 @contextmanager
@@ -97,7 +99,13 @@ def split(
     instances = defaultdict(list)
     for instance in listed[0]:
         instances[links.group(instance)].append(instance)
-    parts = [Part(agenda, frozenset(atoms[at]), instances[at], listed[1]) for at, agenda in agendas.items()]
+    asked = defaultdict(list)
+    for number in range(len(questions or ())):
+        asked[links.group((number, "asked"))].append(number)
+    parts = [
+        Part(agenda, frozenset(atoms[at]), instances[at], listed[1], asked[at])
+        for at, agenda in agendas.items()
+    ]
     return sorted(parts, key=lambda part: len(part.atoms)), needless
 
 
@@ -129,7 +137,7 @@ def _assumable(state: State) -> Iterator[Term]:
         members[sort].append(member)
     wanted = {atom.functor for demand in state.demands for each in demand.options for atom in each}
     wanted |= {atom.functor for clause in program.clauses for atom in program.wants(clause)}
-    clauses = frozenset().union(*(program.cone(name).clauses for name in wanted))
+    clauses = program.causes(frozenset(wanted))
     for clause in filter(clauses.__contains__, program.clauses):
         for atom in filter(program.assumable, clause.stated):
             names = variables_of([atom])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
@@ -30,20 +31,6 @@ class Way(NamedTuple):
     """The patterns of the premises."""
 
 
-class Cone(NamedTuple):
-    """All that can go into making a predicate true."""
-
-    predicates: frozenset[str]
-    clauses: frozenset[Clause]
-    invents: bool
-    """It may take an object that is not known yet, or identify a new one with a known one."""
-    guesses: bool
-    """It invents, or may assume an atom. If not, all that is needed comes about by itself."""
-    recursive: bool
-    loose: bool
-    """Its recursion makes objects or leaves variables open, so that a search back through it may not end."""
-
-
 class Program:
     def __init__(self, rules: Sequence[Conditional], closed: frozenset[str]) -> None:
         """No atom of a `closed` predicate is ever assumed."""
@@ -62,7 +49,8 @@ class Program:
         self.caused = lru_cache(_REMEMBERED)(self._caused)
         self.ways = lru_cache(_REMEMBERED)(self._ways)
         self.premises = cache(self._premises)
-        self.cone = cache(self._cone)
+        self.causes = lru_cache(_REMEMBERED >> 8)(self._causes)
+        self._extent = cache(lambda predicate: len(self._causes(frozenset([predicate]))))
         self.reach = cache(self._reach)
         self.clauses = [
             each for rule in rules for each in lowered(rule, self.sorts, self.causable, self.assumable)
@@ -76,14 +64,22 @@ class Program:
             )
         )
         """The objects that the rules name, with their sorts."""
-        self._makers = _Patterns(
+        makers = [
             (atom, (clause, number, position))
             for clause in self.clauses
             if not clause.demands
             for number, outcome in enumerate(clause.outcomes)
             for position, atom in enumerate(outcome.atoms)
             if clause.source.causal or atom.functor in closed
-        )
+        ]
+        self._makers = _Patterns(makers)
+        self._making: dict[str, dict[Clause, None]] = {}
+        for atom, (clause, _, _) in makers:
+            self._making.setdefault(atom.functor, {})[clause] = None
+        self._below = {
+            name: {atom.functor: None for clause in clauses for atom in clause.stated}
+            for name, clauses in self._making.items()
+        }
         self._users: dict[str, list[Clause]] = defaultdict(list)
         for clause in self.clauses:
             for name in dict.fromkeys(atom.functor for atom in (*clause.premises, *clause.absent)):
@@ -97,9 +93,6 @@ class Program:
     def assumable(self, atom: Term) -> bool:
         """Whether some instance of the atom may be assumed."""
         return atom.functor not in self.closed and not self.caused(blurred(atom))
-
-    def makers(self, predicate: str) -> list[Clause]:
-        return [clause for _, (clause, _, _) in self._makers.of(predicate)]
 
     def outputs(self, clause: Clause) -> set[str]:
         """The predicates that a clause can make true or call for."""
@@ -122,13 +115,48 @@ class Program:
         return clause.creates and any(atom.functor in self.reach(clause) for atom in clause.premises)
 
     @cached_property
+    def inventing(self) -> frozenset[str]:
+        """The predicates whose explanation may take an unknown object, or make a new one a known one."""
+        return self._resting_on(lambda each: bool(each.source.posited) or each.fresh)
+
+    @cached_property
+    def guessing(self) -> frozenset[str]:
+        """Those that invent, or may assume an atom. For others, all that is needed comes about by itself."""
+        return self.inventing | self._resting_on(lambda each: any(map(self.assumable, each.stated)))
+
+    @cached_property
+    def recursive(self) -> frozenset[str]:
+        """Those that rest on a cycle of causes."""
+        sorter, done = TopologicalSorter(self._below), set()
+        with suppress(CycleError):
+            sorter.prepare()
+        while ready := sorter.get_ready():
+            done.update(ready)
+            sorter.done(*ready)
+        return frozenset(self._below.keys() - done)
+
+    @cached_property
+    def loose(self) -> frozenset[str]:
+        """Those whose recursion makes objects or leaves variables open: a search back may not end."""
+        suspects = self.causes(self.recursive)
+        return self.recursive & self._resting_on(lambda each: each in suspects and self._loose(each))
+
+    @cached_property
+    def claimable(self) -> frozenset[Clause]:
+        """The clauses that make objects, and that may explain what another clause calls for."""
+        wanted = frozenset(atom.functor for each in self.clauses for atom in self.wants(each))
+        return frozenset(each for each in self.causes(wanted) if each.fresh)
+
+    @cached_property
     def late(self) -> frozenset[str]:
         """The predicates that can come true by a guess after choices have been made."""
-        cones = [
-            self.cone(atom.functor) for each in self.clauses if each.premises for atom in self.wants(each)
-        ]
-        guessed = {name for cone in cones if cone.guesses for name in cone.predicates}
-        return self.following(guessed | self.guards if any(cone.invents for cone in cones) else guessed)
+        wanted = {atom.functor for each in self.clauses if each.premises for atom in self.wants(each)}
+        guessed = self.behind(wanted & self.guessing)
+        return self.following([*guessed, *self.guards] if wanted & self.inventing else guessed)
+
+    def behind(self, predicates: Iterable[str]) -> list[str]:
+        """These predicates, and all that can go into making one of them true."""
+        return reached(predicates, lambda name: self._below.get(name, ()))
 
     def following(self, predicates: Iterable[str]) -> frozenset[str]:
         """These predicates, and all that depend on them."""
@@ -179,31 +207,26 @@ class Program:
 
     def _premises(self, clause: Clause) -> list[Term]:
         """In the order in which to explain them: first those with the fewest ways to come true."""
-        return sorted(clause.stated, key=self.breadth)
+        return sorted(clause.stated, key=self._breadth) if clause.stated[1:] else list(clause.stated)
 
-    def breadth(self, atom: Term) -> tuple[bool, int, int]:
+    def _breadth(self, atom: Term) -> tuple[bool, int, int]:
         """Less for an atom with fewer ways to come true. To explain those first shows costs early."""
         pattern = blurred(atom)
         ways = sum(unify(pattern, made) is not None for made, _ in self._makers.like(pattern))
-        return self.assumable(atom), len(self.cone(atom.functor).clauses), ways
+        return self.assumable(atom), self._extent(atom.functor), ways
 
-    def _cone(self, predicate: str) -> Cone:
-        def below(name: str) -> Iterable[str]:
-            return (atom.functor for clause in self.makers(name) for atom in clause.stated)
+    def _causes(self, predicates: frozenset[str]) -> frozenset[Clause]:
+        """The clauses that can go into making one of these true."""
+        return frozenset(clause for name in self.behind(predicates) for clause in self._making.get(name, ()))
 
-        names = frozenset(reached([predicate], below))
-        clauses = frozenset(clause for name in names for clause in self.makers(name))
-        invents = any(each.source.posited or any(one.fresh for one in each.outcomes) for each in clauses)
-        assumes = any(self.assumable(atom) for clause in clauses for atom in clause.stated)
-        recursive = _cyclic(names, below)
-        return Cone(
-            names,
-            clauses,
-            invents,
-            invents or assumes,
-            recursive,
-            recursive and any(map(self._loose, clauses)),
-        )
+    def _resting_on(self, test: Callable[[Clause], bool]) -> frozenset[str]:
+        """The predicates with such a clause among their causes."""
+        above = defaultdict(list)
+        for name, premises in self._below.items():
+            for each in premises:
+                above[each].append(name)
+        starts = (name for name, clauses in self._making.items() if any(map(test, clauses)))
+        return frozenset(reached(starts, above.__getitem__))
 
     def _loose(self, clause: Clause) -> bool:
         again = [atom for atom in clause.stated if atom.functor in self.reach(clause)]
@@ -219,26 +242,16 @@ class _Patterns:
     """Atoms with something attached. Those with no variable, of which there may be many, are indexed."""
 
     def __init__(self, entries: Iterable[tuple[Term, Any]]) -> None:
-        self._all: dict[Term | str, list[tuple[Term, Any]]] = defaultdict(list)
         self._general: dict[str, list[tuple[Term, Any]]] = defaultdict(list)
-        self._ground = Facts()
-        for atom, attached in entries:
-            self._all[atom.functor].append((atom, attached))
-            if is_ground(atom):
-                self._ground.add(atom)
-                self._all[atom].append((atom, attached))
-            else:
-                self._general[atom.functor].append((atom, attached))
-
-    def of(self, predicate: str) -> list[tuple[Term, Any]]:
-        return self._all.get(predicate, [])
+        self._ground: dict[Term, list[tuple[Term, Any]]] = defaultdict(list)
+        for entry in entries:
+            (self._ground[entry[0]] if is_ground(entry[0]) else self._general[entry[0].functor]).append(entry)
+        self._index = Facts(self._ground)
 
     def like(self, pattern: Term) -> list[tuple[Term, Any]]:
         """At least those that unify with a pattern."""
-        if pattern.functor not in self._all:
-            return []
-        ground = (self._all[substitute(pattern, found)] for found in self._ground.join([pattern]))
-        return [*self._general[pattern.functor], *(entry for each in ground for entry in each)]
+        ground = (self._ground[substitute(pattern, found)] for found in self._index.join([pattern]))
+        return [*self._general.get(pattern.functor, ()), *(entry for each in ground for entry in each)]
 
 
 def varying(clause: Clause, outcome: Outcome) -> tuple[Var, ...]:
@@ -261,11 +274,3 @@ def blurred(atom: Term, kept: Container[Var] = ()) -> Term:
 @cache
 def _blank(position: int) -> Var:
     return Var(f" {position}")
-
-
-def _cyclic(names: Iterable[str], below: Callable[[str], Iterable[str]]) -> bool:
-    try:
-        TopologicalSorter({name: below(name) for name in names}).prepare()
-    except CycleError:
-        return True
-    return False

@@ -64,7 +64,7 @@ def _holds(atoms: tuple[Term, ...], true: set[Term]) -> bool:
 
 
 def identity(state: State, first: int) -> Hashable:
-    """The same for models that differ only in the names of posited objects, from the step `first` on.
+    """The same for models that differ only in the names of new objects, from the step `first` on.
 
     Each new object is known by what is said of it, and of the objects beside it, a few times over.
     """
@@ -75,7 +75,10 @@ def identity(state: State, first: int) -> Hashable:
         for step in state.steps[first:]
         if step.guess or (step.instance and step.instance.clause.source.causal)
     ]
-    if not state.posited:
+    if not (
+        state.posited
+        or any(step.guess for step in state.steps[first:] if step.instance and step.instance.clause.fresh)
+    ):
         return frozenset(told)
     rows = [
         [each.functor, *(v.functor if isinstance(v, Term) else v for _, v in places(each))]

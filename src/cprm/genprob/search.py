@@ -7,11 +7,13 @@ least some fixed amount, every round is finite, so the best finite model is foun
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import count
+from typing import Any
 
 from cprm.genprob.bounds import Bounds
 from cprm.genprob.chains import harmless
+from cprm.genprob.claims import claims
 from cprm.genprob.clauses import Clause
-from cprm.genprob.conditionals import is_ground
+from cprm.genprob.conditionals import New, is_ground
 from cprm.genprob.explaining import Explanations
 from cprm.genprob.landmarks import Landmarks
 from cprm.genprob.relevance import needs_its_guesses
@@ -22,6 +24,8 @@ TIE = 1e-9
 """Costs this close are equal."""
 _WAVES = 4
 """Allowed for each unit of a round's depth."""
+_LOOKS = 4
+"""Waiting instances that take as long to look at as a step takes."""
 _SHOWN_WAVES = 2
 """An endless chain is followed at least this far, so that a model shows how it goes."""
 
@@ -48,6 +52,9 @@ class Search:
         self._weighs = weighs and not self._program.late
         self._summing, self._first = weighs, len(state.steps)
         self.bounds = Bounds(math.inf, 0, self._weighs)
+        self._aliasings: list[dict[New, Any]] = [{}]
+        """A round goes over the search once with each. See `claims`."""
+        self._claimed: set[frozenset[tuple[New, Any]]] = set()
 
     def rounds(self, slack: float = 1.0) -> Iterator[Bounds]:
         """The bounds of each round, until one cuts nothing of use. Raises `OutOfStepsError` at the limit.
@@ -63,8 +70,9 @@ class Search:
             for number in count(1):
                 before = state.left
                 self.bounds = bounds = Bounds(ceiling, depth, self._weighs, self.bounds.beaten)
-                self._round()
-                state.restore(start)
+                for state.aliases in self._aliasings:
+                    self._round()
+                    state.restore(start)
                 yield bounds
                 if bounds.lowest >= bounds.beaten:
                     return
@@ -78,6 +86,7 @@ class Search:
                 if bounds.too_deep < bounds.beaten and not waits:
                     depth += max(1, depth // 2)
         finally:
+            state.aliases = {}
             state.restore(start)
 
     def _round(self) -> None:
@@ -110,10 +119,18 @@ class Search:
         if goals := self._urgent():
             return self._choose(goals) if len(goals[0].options) > 1 else self._explain(goals)
         agenda.plan = None
+        last = []  # What a demand could claim waits until the other choices have raised theirs.
         while agenda.choices:
-            (instance, wave), agenda.choices = agenda.choices
-            if self._matters(instance):
-                return self._outcomes(instance, wave)
+            entry, agenda.choices = agenda.choices
+            if not self._matters(entry[0]):
+                continue
+            if entry[0].clause not in self._program.claimable:
+                agenda.choices = chained(last, agenda.choices)
+                return self._outcomes(*entry)
+            last.append(entry)
+        if last:
+            agenda.choices = chained(last[1:])
+            return self._outcomes(*last[0])
         postponed = [
             each for each in items(agenda.postponed) if self._matters(each[0]) and not self._met(each[0])
         ]
@@ -128,6 +145,7 @@ class Search:
             if self._matters(each[0])
             and not any(atom in state.facts for atom in each[0].ground(each[0].clause.absent))
         ]
+        state.spend(len(negated) // _LOOKS)
         if negated:
             # The clause that can lead to the most goes first: what it denies is the least likely to follow.
             first = max(negated, key=lambda each: len(self._program.reach(each[0].clause)))
@@ -206,7 +224,7 @@ class Search:
             if any(map(self._state.holds, demand.options)):
                 continue
             if self._guessing([demand]) or not any(
-                self._program.cone(a.functor).loose for each in demand.options for a in each
+                a.functor in self._program.loose for each in demand.options for a in each
             ):
                 urgent.append(demand)
             else:
@@ -217,7 +235,7 @@ class Search:
     def _guessing(self, demands: Iterable[Demand]) -> bool:
         atoms = (atom for demand in demands for each in demand.options for atom in each)
         return any(
-            self._program.cone(atom.functor).guesses or self._program.assumable(atom) or not is_ground(atom)
+            atom.functor in self._program.guessing or self._program.assumable(atom) or not is_ground(atom)
             for atom in atoms
         )
 
@@ -237,6 +255,15 @@ class Search:
     def _explain(self, goals: list[Demand]) -> Iterator[bool]:
         state, agenda, program = self._state, self._state.agenda, self._program
         goals = self._single(goals)
+        wanted = [atom for each in goals for atom in each.options[0]]
+        for own, other in claims(state, wanted) if program.claimable else ():
+            aliases = {new: other if each is own else each for new, each in state.aliases.items()} | {
+                own: other
+            }
+            if (key := frozenset(aliases.items())) not in self._claimed:
+                state.spend()
+                self._claimed.add(key)
+                self._aliasings.append(aliases)
         landmarks, met = agenda.plan or (self._landmarks(goals), 0)
         if landmarks.impossible:
             source = next(
@@ -244,9 +271,9 @@ class Search:
             )
             state.conflict = Conflict("unexplained", (landmarks.impossible,), source)
             return
-        cones = [program.cone(atom.functor) for each in goals for atom in each.options[0]]
+        names = frozenset(atom.functor for atom in wanted)
         # A cost that a landmark may have counted is not counted again.
-        counted = self._ignored.union(*{cone.clauses for cone in cones})
+        counted = program.causes(names)
         apart = (
             each.clause
             for each, _ in items(agenda.choices)
@@ -254,9 +281,7 @@ class Search:
         )
         base = agenda.cost + sum(clause.outcomes[0].cost for clause in apart)
         # Goals that invent nothing are met one by one, so that a conflict shows before the next is tried.
-        together = any(cone.invents for cone in cones) or not all(
-            is_ground(a) for each in goals for a in each.options[0]
-        )
+        together = not (names.isdisjoint(program.inventing) and all(map(is_ground, wanted)))
         weighs = self.bounds.weighs and not self._guessing(goals)
         yield from Explanations(state, self.bounds, goals if together else goals[:1], landmarks, met)(
             base, weighs

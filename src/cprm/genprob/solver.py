@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from cprm.errors import Error
 from cprm.genprob.best import Found, Solution, best
-from cprm.genprob.conditionals import Conditional, Conjunction, New, spelled
+from cprm.genprob.conditionals import Conditional, New, spelled
 from cprm.genprob.program import Program
+from cprm.genprob.questions import Question
 from cprm.genprob.results import Model, Models, Reason
 from cprm.genprob.search import TIE
 from cprm.genprob.state import Demand, OutOfStepsError, State, Step
@@ -75,7 +76,7 @@ class Solver:
         exact = all(each.optimal for each in models) and (len(models) == k or floor == math.inf)
         return Models(models, exact, None if models else self.failure() if exact else _AT_LIMIT)
 
-    def sums(self, questions: Sequence[Conjunction] | None, tolerance: float) -> Sums:
+    def sums(self, questions: Sequence[Question] | None, tolerance: float) -> Sums:
         sums = weigh(self.state, questions, tolerance) if self._consistent else None
         if sums is None:
             cause, _, remedy = (_AT_LIMIT if self.state.left < 0 else self.failure()).rpartition(". ")

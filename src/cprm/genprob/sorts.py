@@ -29,6 +29,16 @@ class Sorts:
         """Each object in an atom, with its sort."""
         return ((self.at(place), value) for place, value in places(atom) if is_ground(value))
 
+    def links(self, atoms: Iterable[Term]) -> bool:
+        """Whether some variable of these atoms fills places of different sorts."""
+        filled = {
+            (value, self.at(place))
+            for atom in atoms
+            for place, value in places(atom)
+            if isinstance(value, Var)
+        }
+        return len(filled) > len(dict(filled))
+
     def at(self, place: Hashable) -> str:
         if place not in self._names:
             self._names[place] = self._names.setdefault(

@@ -1,7 +1,7 @@
 """A model in the making: what is true and why, what is still to be decided, and the way back."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from cprm.genprob.clauses import Atoms, Clause
@@ -120,6 +120,8 @@ class State:
         self.conflict: Conflict | None = None
         self.blamed: set[Term] | None = None
         """If it is a set: gathers the stated atoms that lead to any cost or conflict."""
+        self.aliases: Mapping[New, Any] = {}
+        """What stands in the place of objects that effects would make."""
         self._queue: deque[tuple[Term, Step | None]] = deque()
         self._objects: dict[Any, New] = {}
 
@@ -168,7 +170,7 @@ class State:
         guess = clause.optional
         for each in outcome.fresh:
             own = self.object((instance, each), each)
-            bindings[each] = own if known is None else known[each]
+            bindings[each] = self.aliases.get(own, own) if known is None else known[each]
             guess |= bindings[each] is not own
         atoms = tuple([substitute(atom, bindings) for atom in outcome.atoms])
         if clause.creates:
@@ -192,6 +194,13 @@ class State:
         if origin not in self._objects:
             self._objects[origin] = New(variable.name.partition(" ")[0])
         return self._objects[origin]
+
+    def members(self, sort: str) -> list[Any]:
+        """The objects of a sort that are named, or are in some true atom."""
+        held = (
+            each for atom, step in self.reasons.items() if step for each in self.program.sorts.members(atom)
+        )
+        return list(dict.fromkeys(member for kind, member in (*self.named, *held) if kind == sort))
 
     def propagate(self) -> bool:
         """Draw all that is certain, and put the instances that come up on the agenda."""

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from cprm.genprob.bounds import log_add
 from cprm.genprob.clauses import Clause
-from cprm.genprob.conditionals import SAME, Conjunction, Literal, New, places
+from cprm.genprob.conditionals import New, places
 from cprm.genprob.parts import Part, guessless, split, within
+from cprm.genprob.questions import Question
 from cprm.genprob.relevance import identity
 from cprm.genprob.search import Search
 from cprm.genprob.state import Instance, OutOfStepsError, State, items
-from cprm.logic.facts import Facts
-from cprm.logic.terms import Term, substitute, unify
+from cprm.logic.terms import Term
 
 UNTABLED = 20_000
 """Steps after which the sum over a finite part is handed to its junction tree."""
@@ -26,37 +26,34 @@ class Estimate(NamedTuple):
 
 
 class Sums(NamedTuple):
-    estimates: dict[Conjunction, Estimate]
+    estimates: dict[Question, Estimate]
     exact: bool
 
 
-def weigh(state: State, questions: Sequence[Conjunction] | None, tolerance: float) -> Sums | None:
+def weigh(state: State, questions: Sequence[Question] | None, tolerance: float) -> Sums | None:
     """The probability of each question; with None, of each atom about named objects. None if no model is met.
 
     A sum stops once the rest is at most `tolerance` of it, or at the limit of steps.
     """
-    sure: list[Conjunction] = [
-        (Literal(atom),) for atom in _named(atom for step in state.steps for atom in step.atoms)
+    sure: list[Question] = [
+        Question((atom,)) for atom in _named(atom for step in state.steps for atom in step.atoms)
     ]
     if questions is not None:
-        sure = [each for each in questions if all(true for _, true in each) and _holds(state, each)]
+        sure = [each for each in questions if not each.absent and each.holds(state.facts)]
     sums = _weigh(state, questions, tolerance)
     return sums and sums._replace(estimates=sums.estimates | dict.fromkeys(sure, Estimate(1.0, 1.0, 1.0)))
 
 
-def _weigh(state: State, questions: Sequence[Conjunction] | None, tolerance: float) -> Sums | None:
+def _weigh(state: State, questions: Sequence[Question] | None, tolerance: float) -> Sums | None:
     start = state.mark()
-    parts = split(state, None if questions is None else [[atom for atom, _ in each] for each in questions])
+    parts = split(state, None if questions is None else [each.atoms + each.absent for each in questions])
     if parts is None:
         ignored = frozenset() if questions is None else _ignored(state, questions)
         return _Sum(state, questions, ignored, ()).run(tolerance)
-    estimates = {each: Estimate(*[float(_holds(state, each))] * 3) for each in questions or ()}
+    estimates = {each: Estimate(*[float(each.holds(state.facts))] * 3) for each in questions or ()}
     exact = True
     for part in parts[0]:
-        facts = Facts(part.atoms)
-        own = questions and [
-            each for each in questions if any(any(True for _ in facts.join([atom])) for atom, _ in each)
-        ]
+        own = questions and [questions[at] for at in part.questions]
         with within(state, state.left if part is parts[0][-1] else state.left // 2):
             state.agenda = part.agenda.copy()
             # A part that no question is about only has to have some model.
@@ -72,7 +69,7 @@ def _weigh(state: State, questions: Sequence[Conjunction] | None, tolerance: flo
 def _of_part(
     state: State,
     part: Part,
-    questions: Sequence[Conjunction] | None,
+    questions: Sequence[Question] | None,
     needless: set[Instance],
     tolerance: float,
 ) -> Sums | None:
@@ -84,7 +81,7 @@ def _of_part(
             return sums
         from cprm.genprob.tabled import probabilities  # It loads the compiled engines.
 
-        asked = [(Literal(atom),) for atom in part.atoms] if questions is None else questions
+        asked = [Question((atom,)) for atom in part.atoms] if questions is None else questions
         if (found := probabilities(state, part, asked)) is not None:
             pairs = zip(asked, found, strict=True)
             return Sums({each: Estimate(p, p, p) for each, p in pairs if p or questions}, True)
@@ -95,7 +92,7 @@ class _Sum:
     def __init__(
         self,
         state: State,
-        questions: Sequence[Conjunction] | None,
+        questions: Sequence[Question] | None,
         ignored: frozenset[Clause],
         needless: Container[Instance],
     ) -> None:
@@ -131,9 +128,10 @@ class _Sum:
 
     def _open(self) -> list[Term]:
         """The atoms of the questions whose answers more atoms could change."""
-        settled = (each for each in self._questions or () if all(true for _, true in each))
-        known = {each for each in settled if _holds(self._state, each)}
-        return [atom for each in self._questions or () if each not in known for atom, _ in each]
+        unsettled = (
+            each for each in self._questions or () if each.absent or not each.holds(self._state.facts)
+        )
+        return [atom for each in unsettled for atom in each.atoms + each.absent]
 
     def _reached(self, finished: bool) -> None:
         state = self._state
@@ -141,33 +139,16 @@ class _Sum:
             return
         self._seen.add(key)
         self._total = log_add(self._total, -state.agenda.cost)
-        true: list[Conjunction]
+        true: list[Question]
         if self._questions is None:
             true = [
-                (Literal(atom),)
+                Question((atom,))
                 for atom in _named(atom for step in state.steps[self._first :] for atom in step.atoms)
             ]
         else:
-            true = [each for each in self._questions if _holds(state, each)]
+            true = [each for each in self._questions if each.holds(state.facts)]
         for each in true:
             self._parts[each] = log_add(self._parts.get(each, -math.inf), -state.agenda.cost)
-
-
-def _holds(state: State, question: Conjunction) -> bool:
-    """For some objects, the plain atoms are true and the negated ones are true of nothing."""
-
-    def holds(atom: Term) -> bool:
-        return unify(atom.args[0], atom.args[1]) is not None if atom.functor == SAME else state.holds((atom,))
-
-    joined = [atom for atom, true in question if true and atom.functor != SAME]
-    return any(
-        all(
-            holds(substitute(atom, found)) == true
-            for atom, true in question
-            if atom not in joined or not true
-        )
-        for found in state.facts.join(joined)
-    )
 
 
 def _named(atoms: Iterable[Term]) -> list[Term]:
@@ -176,7 +157,7 @@ def _named(atoms: Iterable[Term]) -> list[Term]:
     ]
 
 
-def _ignored(state: State, questions: Sequence[Conjunction]) -> frozenset[Clause]:
+def _ignored(state: State, questions: Sequence[Question]) -> frozenset[Clause]:
     """The clauses that lead to no question and no constraint. Their outcomes add up to 1."""
     program = state.program
     binding = [
@@ -185,7 +166,7 @@ def _ignored(state: State, questions: Sequence[Conjunction]) -> frozenset[Clause
         if program.constrains(each) or any(a.functor in program.reach(each) for a in each.absent)
     ]
     atoms = [
-        *(atom for each in questions for atom, _ in each),
+        *(atom for each in questions for atom in each.atoms + each.absent),
         *(atom for demand in items(state.agenda.goals) for each in demand.options for atom in each),
         *state.denied,
         *(atom for each in binding for atom in (*each.premises, *each.absent)),

@@ -1,11 +1,11 @@
 """A finite part of a theory as a factor graph, for the junction tree to answer where the search is slow.
 
 Each instance gets a variable for its outcome, and each atom is true just if some outcome makes it so. Atoms
-on a cycle are followed level by level, so that they cannot support one another out of nothing.
+on a cycle are eliminated one by one, as unknowns are, so that they cannot support one another out of nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -13,13 +13,13 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from cprm.genprob.conditionals import SAME, Conjunction
 from cprm.genprob.parts import Part
+from cprm.genprob.questions import Question
 from cprm.genprob.state import Instance, State, items
 from cprm.inference.graph import FactorGraph, Floats
 from cprm.inference.junction import ImpossibleError, JunctionTree, TooLargeError
 from cprm.limits import genprob as limits
-from cprm.logic.terms import Term, substitute
+from cprm.logic.terms import Bindings, Term, substitute
 
 _Test = tuple[int, tuple[bool, ...]] | bool
 """A variable and the states in which the test passes, or a constant."""
@@ -40,10 +40,8 @@ def best_choices(state: State, part: Part, k: int) -> list[dict[Instance, int]] 
     return None
 
 
-def probabilities(state: State, part: Part, questions: Sequence[Conjunction]) -> list[float] | None:
+def probabilities(state: State, part: Part, questions: Sequence[Question]) -> list[float] | None:
     """None if the tables would be too large, or there is no model."""
-    if any(atom.functor == SAME for each in questions for atom, _ in each):
-        return None
     with suppress(TooLargeError, ImpossibleError):
         graph = _Graph(state, part)
         tests = [graph.question(each) for each in questions]
@@ -72,18 +70,17 @@ class _Graph:
         scopes, tables = [scope for scope, _ in self._factors], [table for _, table in self._factors]
         return JunctionTree(FactorGraph.of(self._sizes, scopes, tables), memory=limits.TABLE_BYTES)
 
-    def question(self, literals: Conjunction) -> _Test:
-        possible, options = self._part.possible, []
-        for found in possible.join([atom for atom, true in literals if true]):
-            tests = []
-            for atom, true in literals:
-                pattern = substitute(atom, found)
-                test = self._any(
-                    self._supported(substitute(pattern, each)) for each in possible.join([pattern])
+    def question(self, question: Question) -> _Test:
+        possible = self._part.possible
+
+        def tests(found: Bindings) -> Iterator[_Test]:
+            yield from (self._supported(substitute(atom, found)) for atom in question.atoms)
+            for atom in question.absent:
+                yield from (
+                    _not(self._supported(substitute(atom, each))) for each in possible.join([atom], found)
                 )
-                tests.append(test if true else _not(test))
-            options.append(self._all(tests))
-        return self._any(options)
+
+        return self._any(self._all(tests(found)) for found in question.instances(possible))
 
     def _add(self, instance: Instance) -> None:
         clause, program = instance.clause, self._state.program
@@ -139,17 +136,38 @@ class _Graph:
         return groups.values()
 
     def _found(self, cycle: list[Term]) -> None:
-        level: dict[Term, _Test] = dict.fromkeys(cycle, False)
-        for _ in cycle:
-            level = {
-                atom: self._any(
-                    self._all([chosen, *(level[each] for each in premises if each in level)])
-                    for chosen, premises in self._supports[atom]
-                )
-                for atom in cycle
-            }
-        for atom in cycle:
-            self._equal(self._atoms[atom], level[atom])
+        """Tie each atom to the least solution of the cycle's equations.
+
+        An equation says which sets of the cycle's atoms would make one true, and under what test. A set that
+        holds the atom itself is of no use to it. Without those, its equation can replace it in the others.
+        """
+        numbers = {atom: at for at, atom in enumerate(cycle)}
+        equations: list[dict[frozenset[int], _Test]] = [{} for _ in cycle]
+        users: list[set[int]] = [set() for _ in cycle]
+
+        def support(atom: int, needs: frozenset[int], *tests: _Test) -> None:
+            if atom not in needs:
+                equations[atom][needs] = self._any([equations[atom].get(needs, False), self._all(tests)])
+                for each in needs:
+                    users[each].add(atom)
+
+        for at, atom in enumerate(cycle):
+            for chosen, premises in self._supports[atom]:
+                support(at, frozenset(numbers[each] for each in premises if each in numbers), chosen)
+        left = dict.fromkeys(range(len(cycle)))
+        while left:
+            del left[at := min(left, key=lambda each: len(equations[each]) * len(users[each]))]
+            for each in frozenset().union(*equations[at]):
+                users[each].remove(at)
+            for user in sorted(users[at]):
+                for needs in [each for each in equations[user] if at in each]:
+                    test = equations[user].pop(needs)
+                    for more, other in equations[at].items():
+                        support(user, needs - {at} | more, test, other)
+            ways = (
+                [test, *(self._atoms[cycle[each]] for each in needs)] for needs, test in equations[at].items()
+            )
+            self._equal(self._atoms[cycle[at]], self._any(map(self._all, ways)))
 
     def _all(self, tests: Iterable[_Test]) -> _Test:
         both: _Test = True

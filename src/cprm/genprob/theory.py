@@ -1,17 +1,21 @@
 """GenProb theories."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
+from numbers import Real
 from types import MappingProxyType
 
 from cprm import limits
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, whole
 from cprm.genprob import notation
 from cprm.genprob.checks import check, check_arity
-from cprm.genprob.conditionals import SAME, Conditional, Conjunction, variables_of
+from cprm.genprob.conditionals import SAME, Conditional, Effect, Literal, variables_of
 from cprm.genprob.program import Program
+from cprm.genprob.questions import Question
 from cprm.genprob.results import Models, Probabilities, Summary
 from cprm.genprob.solver import Solver
+from cprm.genprob.sums import Estimate
 from cprm.limits import genprob
 from cprm.logic.terms import Term
 
@@ -41,11 +45,19 @@ class Theory:
 
     def given(self, statements: Texts) -> "Theory":
         """The theory with more facts, or any other statements."""
-        conditionals, closed, bare = notation.statements("\n".join(_texts(statements)))
-        for atom, _ in (literal for each in filter(_is_fact, conditionals) for literal in each.literals()):
-            if all(map(_is_fact, conditionals)):
-                self._check_known(atom)
-        return self.extended(conditionals, closed, bare - self.arities.keys())
+        parsed = [notation.statements(text) for text in _texts(statements)]
+        more = [rule for each in parsed for rule in each.conditionals]
+        closed = [name for each in parsed for name in each.closed]
+        # A predicate that only a further fact has is a slip: it could change nothing.
+        known = self.arities.keys() | {
+            a.functor for rule in more if not _is_fact(rule) for a, _ in rule.literals()
+        }
+        for name in (*closed, *(atom.functor for rule in more for atom, _ in rule.literals())):
+            if name not in known:
+                raise unknown("predicate", name, known)
+        return self.extended(
+            more, closed, {name for each in parsed for name in each.bare} - self.arities.keys()
+        )
 
     def extended(
         self, conditionals: Iterable[Conditional], closed: Iterable[str] = (), bare: Iterable[str] = ()
@@ -65,9 +77,7 @@ class Theory:
 
     def solve(self, k: int = 1, *, given: Texts = (), limit: int | None = None) -> Models:
         """The `k` most probable models, or as many as there are, within a `limit` of steps."""
-        if not isinstance(k, int) or k < 1:
-            raise Error(f"cannot give {k!r} models", "Ask for 1 or more.")
-        limits.check("models", k, genprob.MODELS, "Ask for fewer.")
+        limits.check("models", k := whole("k", k), genprob.MODELS, "Ask for fewer.")
         solver = self.given(given).solver(limit)
         return solver.models(solver.best(k), k)
 
@@ -83,20 +93,20 @@ class Theory:
 
         A sum is cut short after `limit` steps, or once the rest is known to be below `tolerance` of it.
         """
+        if not (isinstance(tolerance, Real) and 0 <= tolerance < 1):
+            raise Error(f"the tolerance cannot be {tolerance!r}", "Give a number from 0 up to 1.")
         theory = self.given(given)
-        asked = None if questions is None else {text: theory._question(text) for text in _texts(questions)}
-        solver = theory.solver(limit, (atom for each in (asked or {}).values() for atom, _ in each))
-        estimates, exact = solver.sums(None if asked is None else list(asked.values()), tolerance)
-        if asked is None:
-            asked = dict(
-                sorted(((solver.spell(each[0].atom), each) for each in estimates), key=lambda each: each[0])
+        if questions is None:
+            solver = theory.solver(limit)
+            estimates, exact = solver.sums(None, tolerance)
+            found = dict(
+                sorted((solver.spell(each.atoms[0]), estimate) for each, estimate in estimates.items())
             )
+        else:
+            found, exact = theory._answers(_texts(questions), limit, tolerance)
+        bounds = {text: (each.low, each.high) for text, each in found.items()}
         return Probabilities(
-            {text: estimates[each].probability for text, each in asked.items()},
-            MappingProxyType(
-                {text: (estimates[each].low, estimates[each].high) for text, each in asked.items()}
-            ),
-            exact,
+            {text: each.probability for text, each in found.items()}, MappingProxyType(bounds), exact
         )
 
     def program(self) -> Program:
@@ -110,14 +120,14 @@ class Theory:
     def solver(self, limit: int | None = None, named: Iterable[Term] = ()) -> Solver:
         if limit is None:
             limit = genprob.STEPS + genprob.STEPS_PER_STATEMENT * len(self.conditionals)
-        if not isinstance(limit, int) or limit < 1:
-            raise Error(f"cannot search for {limit!r} steps", "Give a whole number above 0.")
-        return Solver(self.program(), self.facts, self.bare, limit, named)
+        return Solver(self.program(), self.facts, self.bare, whole("the limit", limit), named)
 
     def summary(self) -> Summary:
         program, causal = self.program(), sum(each.causal for each in self.rules)
         causes = (atom for each in program.clauses if each.source.causal for atom in each.stated)
-        assumable = sorted({atom.functor for atom in causes if program.assumable(atom)})
+        wanted = [atom for each in program.clauses for atom in program.wants(each)]
+        wanted += (atom for each in self.facts if each.posited for atom, _ in each.literals())
+        assumable = sorted({atom.functor for atom in (*causes, *wanted) if program.assumable(atom)})
         return Summary(
             len(self.facts), causal, len(self.rules) - causal, tuple(sorted(program.closed)), tuple(assumable)
         )
@@ -125,16 +135,37 @@ class Theory:
     def __repr__(self) -> str:
         return f"<Theory: {len(self.facts):,} facts, {len(self.rules):,} conditionals>"
 
-    def _question(self, text: str) -> Conjunction:
-        literals = notation.conjunction(text)
-        for atom, _ in literals:
-            self._check_known(atom)
-        return literals
-
-    def _check_known(self, atom: Term) -> None:
-        if atom.functor not in self.arities and atom.functor != SAME:
-            raise unknown("predicate", atom.functor, self.arities)
-        check_arity(atom, self.arities, None)
+    def _answers(
+        self, texts: list[str], limit: int | None, tolerance: float
+    ) -> tuple[dict[str, Estimate], bool]:
+        """Objects that only a question names, and sorts that only it links, exist for that question alone."""
+        program = self.program()
+        known = {
+            *program.named,
+            *(m for each in self.facts for a, _ in each.literals() for m in program.sorts.members(a)),
+        }
+        alike: dict[tuple[object, str], dict[str, Question]] = defaultdict(dict)
+        for text in texts:
+            literals = notation.conjunction(text)
+            for atom, _ in literals:
+                if atom.functor not in self.arities and atom.functor != SAME:
+                    raise unknown("predicate", atom.functor, self.arities)
+                check_arity(atom, self.arities, None)
+            question = Question.of(literals)
+            atoms = question.atoms + question.absent
+            new = frozenset(each for atom in atoms for each in program.sorts.members(atom)) - known
+            alike[new, text if program.sorts.links(atoms) else ""][text] = question
+        found, exact = dict.fromkeys(texts, Estimate(0.0, 0.0, 1.0)), True
+        for (_, links), asked in alike.items():
+            atoms = tuple(atom for each in asked.values() for atom in each.atoms + each.absent)
+            # A conditional that concludes nothing links the sorts, and has no clause.
+            linking = [Conditional(tuple(map(Literal, atoms)), (Effect(1.0, ()),))] if links else []
+            estimates, sure = (
+                self.extended(linking).solver(limit, atoms).sums(list(asked.values()), tolerance)
+            )
+            found |= {text: estimates[each] for text, each in asked.items()}
+            exact &= sure
+        return found, exact
 
 
 def _is_fact(rule: Conditional) -> bool:

@@ -183,7 +183,7 @@ def _prepared(theory: Theory) -> _Knowledge:
     parsed = program.following(OF_PARSES)
 
     def helps(atom: Term) -> bool:
-        return not program.cone(atom.functor).predicates.isdisjoint(OF_PARSES)
+        return not OF_PARSES.keys().isdisjoint(program.behind([atom.functor]))
 
     helped = {
         each.source
@@ -195,7 +195,7 @@ def _prepared(theory: Theory) -> _Knowledge:
         stated = [atom for atom, true in each.literals() if true and (each.posited or program.causable(atom))]
         goals += stated
         helped |= {each} if any(map(helps, stated)) else set()
-    helping = {clause for atom in goals for clause in program.cone(atom.functor).clauses}
+    helping = set(program.causes(frozenset(atom.functor for atom in goals)))
     negated = {atom.functor for each in program.clauses for atom in each.absent}
     helping |= {each for each in program.clauses if not negated.isdisjoint(program.reach(each))}
     kept = (each for each in theory.conditionals if each not in helped)

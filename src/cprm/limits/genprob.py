@@ -6,6 +6,8 @@ STEPS_PER_STATEMENT = 50
 """Allowed on top of those."""
 MODELS = 10_000
 """Asked for at once."""
+JOINED = 200
+"""Atoms of one antecedent, logical conditional, fact about some object, or question."""
 ATOM = 150
 """Symbols in one atom, whose terms conditionals may nest without end."""
 GROUNDED = 100_000

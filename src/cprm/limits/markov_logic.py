@@ -1,4 +1,4 @@
-"""How big a Markov logic theory, its grounding and a dialogue may be."""
+"""How big a Markov logic theory and its grounding may be."""
 
 CONSTANTS = 5_000_000
 """Of one type."""
@@ -14,6 +14,3 @@ GROUNDINGS = 2_000_000_000
 """Combinations of constants that the joins look at."""
 SAMPLES = 100_000_000
 """Sweeps of one query."""
-DIALOGUE_TURNS = 10_000
-TURN_ACTS = 1000
-"""Concepts in one turn, over all its hypotheses."""
