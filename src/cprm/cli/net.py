@@ -1,6 +1,5 @@
 """`cprm net`: verify, solve or simulate a net."""
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -9,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cprm.cli.assignments import assignment, assignments
 from cprm.cli.output import AsJson, print_json
 from cprm.cli.workers import Scheduler
-from cprm.errors import Error, Location, located, unknown
+from cprm.errors import Error, Location, located, unknown, warn
 from cprm.formats import load, save
 from cprm.formats.cprm.outline import number
 
@@ -93,10 +93,13 @@ def net(
     options = {"net": page, "names": names, "drop_guards": drop_guards, "timed": timed}
     model = _load(file, kind, {name: value for name, value in options.items() if value})
     model = model.with_parameters(
-        {name: number(value) for name, value in _assignments(settings or []).items()}
+        {
+            name: number(value)
+            for name, value in assignments(settings or [], "To compare values, use --sweep.").items()
+        }
     )
     for note in model.notes:
-        print(f"cprm: note: {note}", file=sys.stderr)
+        warn(f"note: {note}")
     content, text = _answer(model, question, given)
     print_json(content()) if as_json else print(text())
 
@@ -170,7 +173,7 @@ def _answer(
     if "sweep" in given:
         axes = {
             name: list(map(number, values.split(",")))
-            for name, values in _assignments(given["sweep"]).items()
+            for name, values in assignments(given["sweep"], "Write its values as NAME=A,B.").items()
         }
         table = model.sweep(axes, measures, question=ask)
         if "output" in given:
@@ -184,24 +187,9 @@ def _answer(
     return lambda: result.to_dict() | (extra if means else {}), partial(show.measures, result, means)
 
 
-def _assignments(texts: list[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for name, value in map(_assignment, texts):
-        if found.setdefault(name, value) != value:
-            raise Error(f"{name} is given twice", f"To compare values, write --sweep {name}=A,B.")
-    return found
-
-
-def _assignment(text: str) -> tuple[str, str]:
-    name, sign, value = text.rpartition("=")
-    if not sign:
-        raise Error(f"cannot read {text!r}", "Write it as NAME=VALUE.")
-    return name.strip(), value
-
-
 def _arrival(text: str) -> tuple[float, str, float]:
     time, sign, rest = text.partition(":")
     if not sign:
         raise Error(f"cannot read the arrival {text!r}", "Write it as TIME:PLACE or TIME:PLACE=TOKENS.")
-    place, tokens = _assignment(rest if "=" in rest else f"{rest}=1")
+    place, tokens = assignment(rest if "=" in rest else f"{rest}=1")
     return number(time), place, number(tokens)

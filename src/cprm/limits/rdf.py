@@ -5,4 +5,4 @@ BYTES = 1 << 28
 STEPS = 20_000
 """The control constructs of a service, with each composite process spelled out wherever it is performed."""
 ANCESTORS = 300
-"""The classes above one that becomes a class of a relational model."""
+"""The properties above one, and the classes above one that becomes a class of a relational model."""

@@ -1,6 +1,5 @@
 """An OWL or RDFS ontology: a source for the ontology interface, and the classes of a relational model."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cprm.errors import unknown
 from cprm.logic.ontology import Ontology
+from cprm.sheets.cells import squeezed
 
 if TYPE_CHECKING:
     from cprm.relational.builder import RelationalBuilder
@@ -18,8 +18,7 @@ Union = tuple[str, ...]
 
 
 class Restriction(NamedTuple):
-    """What the class `of` says of a property: the class of `only` values, and their `least` and `most`
-    number."""
+    """What the class `of` says of a property: the class of `only` values, and bounds on their number."""
 
     of: str
     only: Union = ()
@@ -29,8 +28,7 @@ class Restriction(NamedTuple):
 
 @dataclass
 class Property:
-    """All `domains` hold at once, and so do all `ranges`. `values` are all that it can have, if they are
-    few."""
+    """All `domains` hold at once, and so do all `ranges`. `values` are all that it can have, if few."""
 
     name: str
     literal: bool = False
@@ -98,9 +96,8 @@ class OwlOntology(Ontology):
         return tuple(self._parents[kind])
 
     def types_of(self, word: str, pos: str = "n") -> Mapping[str, float]:
-        """The classes with this name or label, all equally likely. A word of any part of speech may be
-        one."""
-        found = self._named.get(_squeezed(word), {})
+        """The classes with this name or label, all equally likely. The part of speech plays no part."""
+        found = self._named.get(squeezed(word), {})
         return dict.fromkeys(found, 1 / max(len(found), 1))
 
     def summary(self) -> Summary:
@@ -129,9 +126,5 @@ class OwlOntology(Ontology):
         found: dict[str, dict[str, None]] = {}
         for kind in self:
             for label in (kind, *self._labels.get(kind, ())):
-                found.setdefault(_squeezed(label), {})[kind] = None
+                found.setdefault(squeezed(label), {})[kind] = None
         return found
-
-
-def _squeezed(words: str) -> str:
-    return re.sub(r"[\W_]", "", words).casefold()

@@ -1,5 +1,4 @@
-"""An ontology's classes, properties and individuals as the classes, slots and instances of a relational
-model.
+"""An ontology as the classes, slots and instances of a relational model.
 
 OWL says what may be inferred, and a relational model what must be declared. So an individual is put in every
 class that the domains and ranges of its facts imply, and a slot is required only if no individual lacks it.
@@ -12,8 +11,9 @@ from cprm import limits
 from cprm.errors import unknown
 from cprm.limits.rdf import ANCESTORS
 from cprm.logic.ontology import Hierarchy
+from cprm.prose import some
 from cprm.relational.builder import RelationalBuilder
-from cprm.relational.owl import OwlOntology, Property, Union
+from cprm.relational.owl import OwlOntology, Property, Restriction, Union
 
 THING = "Thing"
 """Above all classes, if some slot can be on or to anything."""
@@ -44,11 +44,18 @@ class Import:
         self._types = Hierarchy({kind: tuple(above) for kind, above in self._parents.items()})
         merged = [f"{kind} as {same}" for kind, same in self._same.items() if kind != same]
         unfit = [name for name, each in ontology.properties.items() if each.literal and not each.values]
-        self._properties = {name: each for name, each in ontology.properties.items() if name not in unfit}
+        self._properties = {
+            name: each for name, each in ontology.properties.items() if each.values or not each.literal
+        }
+        self._stated: dict[str, dict[str, list[Restriction]]] = {name: {} for name in self._properties}
+        """The restrictions on each property, by their class."""
+        for name, each in self._properties.items():
+            for restriction in each.restrictions:
+                self._stated[name].setdefault(self._same[restriction.of], []).append(restriction)
         self._owners = {name: self._domain(each) for name, each in self._properties.items()}
         self._ranges = {name: self._range(each.ranges) for name, each in self._properties.items()}
         self.notes = [
-            f"in a relational model, {what}: {', '.join(names[:20])}{', ...' * (len(names) > 20)}"
+            f"in a relational model, {what}: {some(names, 20)}"
             for what, names in (
                 ("equivalent classes are one", merged),
                 ("these properties are left out, since their values are not listed", unfit),
@@ -150,8 +157,9 @@ class Import:
     ) -> None:
         """Declare it on its owners, and again wherever a restriction narrows it."""
         single, slots = self._is_single(of), {}
+        stated = self._stated[of.name]
         for kind in kinds:
-            held = [each for each in of.restrictions if self._same[each.of] in self._types.lineage(kind)]
+            held = [each for above in self._types.lineage(kind) for each in stated.get(above, ())]
             targets = self._narrowest([self._ranges[of.name], *(self._join(e.only) for e in held if e.only)])
             required = any(each.least for each in held) and all(of.name in e for e in members.get(kind, ()))
             slots[kind] = (targets, single and not required)
@@ -165,13 +173,14 @@ class Import:
     def _facts(self) -> dict[str, dict[str, list[str]]]:
         """Each fact holds in both directions, and is kept in those that are slots of their own."""
         found: dict[str, dict[str, dict[str, None]]] = {name: {} for name in self._individuals}
+        derived = {name for name, each in self._properties.items() if self._forward(each)}
         for name, individual in self._individuals.items():
             for each in (self._properties[key] for key in individual.facts if key in self._properties):
                 other = None if each.values else self._properties.get(each.inverse or "")
                 for value in individual.facts[each.name]:
-                    if not self._forward(each):
+                    if each.name not in derived:
                         found[name].setdefault(each.name, {})[value] = None
-                    if other and not other.values and not self._forward(other):
+                    if other and not other.values and other.name not in derived:
                         found[value].setdefault(other.name, {})[name] = None
         return {name: {key: list(values) for key, values in said.items()} for name, said in found.items()}
 
@@ -189,12 +198,11 @@ class Import:
                     self._types.is_a(kind, owner) for kind in kinds[name] for owner in self._owners[key]
                 ):
                     kinds[name][self._owners[key][0]] = None
-            lineage = {above for kind in kinds[name] for above in self._types.lineage(kind)}
+            lineage = dict.fromkeys(above for kind in kinds[name] for above in self._types.lineage(kind))
             for key, values in facts[name].items():
                 of = self._properties[key]
-                narrowed = [
-                    self._join(e.only) for e in of.restrictions if e.only and self._same[e.of] in lineage
-                ]
+                held = (each for above in lineage for each in self._stated[key].get(above, ()))
+                narrowed = [self._join(each.only) for each in held if each.only]
                 implied = dict.fromkeys([self._ranges[key], *narrowed])
                 for value in () if of.values else values:
                     if not implied.keys() <= kinds[value].keys():

@@ -1,9 +1,11 @@
 """The results of questions about nets, as text for a person."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from math import isfinite
 from typing import TYPE_CHECKING
 
+from cprm.prose import counted, some
 from cprm.show.text import aligned
 
 if TYPE_CHECKING:
@@ -18,12 +20,12 @@ def state_space(space: "StateSpace") -> str:
     kinds = f" ({space.tangible:,} tangible, {space.vanishing:,} vanishing)" if space.vanishing else ""
     lines = [f"States: {space.states:,}{kinds}", f"Edges: {space.edges:,}", f"Deadlocks: {space.deadlocks:,}"]
     if space.deadlock_witness is not None:
-        lines.append(f"Shortest way to one: {_listed(space.deadlock_witness) or 'the net starts in it'}")
-    lines.append(f"Dead transitions: {_listed(space.dead_transitions) or 'none'}")
+        lines.append(f"Shortest way to one: {some(space.deadlock_witness, _SHOWN) or 'the net starts in it'}")
+    lines.append(f"Dead transitions: {some(space.dead_transitions, _SHOWN) or 'none'}")
     lines.append(f"Most tokens in a marking: {space.max_tokens:,}")
-    for bound in sorted(set(space.bounds.values()), reverse=True):
-        places = [place for place, most in space.bounds.items() if most == bound]
-        lines.append(f"At most {bound:,} in: {_listed(places)}")
+    fullest = sorted(space.bounds, key=space.bounds.__getitem__, reverse=True)
+    for bound, places in groupby(fullest, space.bounds.get):
+        lines.append(f"At most {bound:,} in: {some(list(places), _SHOWN)}")
     return "\n".join(lines)
 
 
@@ -32,7 +34,7 @@ def witness(firings: Sequence[str] | None) -> str:
         return "Not reachable."
     if not firings:
         return "Reachable: it holds at the start."
-    return "\n".join([f"Reachable in {len(firings):,} firing{'s' * (len(firings) > 1)}:", *firings])
+    return "\n".join([f"Reachable in {counted(len(firings), 'firing')}:", *firings])
 
 
 def reach(result: "Reach") -> str:
@@ -103,7 +105,3 @@ def _number(value: float) -> str:
         return f"{value:,}"
     error = getattr(value, "error", float("inf"))
     return (f"{value:.6g}" if isfinite(value) else "-") + (f" ± {error:.2g}" if isfinite(error) else "")
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_SHOWN]) + (f", and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else "")

@@ -1,12 +1,14 @@
 """The token game (Definitions 2 and 3): fire what is enabled, in an order of your choosing."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Self
 
 import numpy as np
 
 from cprm.errors import Error, unknown
 from cprm.logic.expressions import Expression
+from cprm.prose import some
 from cprm.xschema import flat
 from cprm.xschema.checking import whole
 from cprm.xschema.firing import play
@@ -70,7 +72,7 @@ class Execution:
             if name not in enabled:
                 if name not in self._names:
                     raise unknown("transition", name, self._names)
-                raise Error(f"{name} is not enabled", f"Enabled: {', '.join(list(enabled)[:12]) or 'none'}.")
+                raise Error(f"{name} is not enabled", f"Enabled: {some(list(enabled)) or 'none'}.")
             tokens = self._player.after(tokens, enabled[name])
         self._tokens = tokens
         return self
@@ -80,7 +82,9 @@ class Execution:
         if place not in self._lowered.places:
             raise unknown("place", place, self._lowered.places)
         column = self._lowered.places[place]
-        count = whole(float(self._tokens[column] + tokens), f"the tokens of {place}")
+        if not isinstance(tokens, Real):
+            raise Error(f"the tokens of {place} cannot be {tokens!r}", "Give a whole number.")
+        count = whole(self._tokens.item(column) + min(tokens, 1e300), f"the tokens of {place}")
         if place in self._capacities and count > whole(self._capacities[place], f"the capacity of {place}"):
             raise Error(f"{place} cannot hold {count} tokens", "Add fewer, or raise its capacity.")
         self._tokens[column] = count

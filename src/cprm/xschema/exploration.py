@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from cprm.errors import Error
+from cprm.errors import Error, whole
 from cprm.inference.markov.chain import Chain, grown
 from cprm.limits.nets import STATE_BYTES, STATES, UNBOUNDED_STATES
 from cprm.logic.expressions import Expression, names
+from cprm.prose import some
 from cprm.xschema import frontier, layout, table
 from cprm.xschema.execution import Player
 from cprm.xschema.flat import HIDDEN
@@ -33,7 +34,7 @@ class Exploration:
     def __init__(
         self, net: Net, *, stop: Expression | None = None, edges: bool = False, max_states: int | None = None
     ) -> None:
-        if max_states is not None and not 1 <= max_states < 1 << 30:
+        if max_states is not None and whole("max_states", max_states) >= 1 << 30:
             raise Error(f"max_states cannot be {max_states}", "Give a number from 1 to a billion.")
         self.net = net
         self._limit, self._chosen = max_states or STATES, max_states is not None
@@ -134,8 +135,7 @@ class Exploration:
                 if (place := pumped(self._lowered, path[first:], firings, self._watched)) is not None:
                     names = [self.net.transitions[number].name for number in firings]
                     shown = [name for name in names if not name.startswith(HIDDEN)]
-                    listed = ", ".join(shown[:12]) + (", ..." if len(shown) > 12 else "")
-                    return f"the net is unbounded: {place} grows for ever by repeating {listed}"
+                    return f"the net is unbounded: {place} grows for ever by repeating {some(shown)}"
         return None
 
     def _make_room(self) -> None:

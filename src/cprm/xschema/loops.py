@@ -10,6 +10,7 @@ from cprm.inference.markov.chain import Chain, Flags, sources
 from cprm.inference.markov.classes import classes
 from cprm.inference.markov.elimination import Reduction, TrappedError, remove
 from cprm.limits.nets import STATE_BYTES
+from cprm.prose import some
 from cprm.xschema.flat import HIDDEN
 from cprm.xschema.net import Net
 
@@ -21,8 +22,7 @@ def endless(net: Net, transitions: NDArray[np.integer]) -> Error:
     names = [net.transitions[number].name for number in np.unique(transitions)]
     shown = [name for name in names if not name.startswith(HIDDEN)]
     return Error(
-        f"time never passes in a loop of instantaneous transitions: {', '.join(shown[:12])}"
-        + (", ..." if len(shown) > 12 else ""),
+        f"time never passes in a loop of instantaneous transitions: {some(shown)}",
         "Give one of them a rate or a delay, or give the loop a way out.",
     )
 

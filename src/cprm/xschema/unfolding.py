@@ -8,6 +8,7 @@ from cprm import limits
 from cprm.errors import Error
 from cprm.limits.nets import BINDINGS, NODES
 from cprm.logic.expressions import Expression, Name, apply, fold, join, names, write
+from cprm.logic.graphs import reached
 from cprm.xschema.checking import check_distinct, value_names
 from cprm.xschema.net import Net
 from cprm.xschema.parts import ALL, Arc, Colour, Place, Transition
@@ -35,15 +36,11 @@ def structural(net: Net) -> set[str]:
     """The parameters that decide how a net unfolds, and so cannot change once it has."""
     arcs = [arc for each in net.transitions for arc in each.arcs]
     arcs += [arc for place in net.places for arc in place.contents]
-    waiting = [value for arc in arcs for value in arc.token]
-    waiting += [bound for colour in net.colours for bound in colour.bounds]
-    defaults, found = dict(net.parameters), set()
-    while waiting:
-        for name in names(waiting.pop()):
-            if name in defaults:
-                found.add(name)
-                waiting.append(defaults.pop(name))
-    return found
+    deciding = [value for arc in arcs for value in arc.token]
+    deciding += [bound for colour in net.colours for bound in colour.bounds]
+    defaults = dict(net.parameters)
+    read = (name for each in deciding for name in names(each))
+    return set(reached(read, lambda name: names(defaults.get(name, 0.0)))) & defaults.keys()
 
 
 def with_variables(transition: Transition, colours: Mapping[str, str]) -> Transition:

@@ -6,8 +6,8 @@ import pytest
 import cprm
 from cprm.errors import Location
 from cprm.sheets import timestamps
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.learning import logs
-from cprm.xschema.learning.sheets import Sheet
 
 
 def hours(*cells, unit="hours", day_first=None):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.learning import logs
 from cprm.xschema.learning.following import follow
 from cprm.xschema.learning.passage import Passage
-from cprm.xschema.learning.sheets import Sheet
 from cprm.xschema.learning.space import Space
 from cprm.xschema.net import Net
 from cprm.xschema.parts import Arc, Delay, Place, Transition

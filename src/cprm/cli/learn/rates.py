@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from cprm.cli.assignments import assignment, assignments
 from cprm.cli.output import AsJson, print_json
-from cprm.errors import Error
 
 app = typer.Typer()
 
@@ -67,15 +67,8 @@ def log_options(
 ) -> dict[str, Any]:
     """The options that were given, as the library takes them."""
     meant: dict[str, list[str]] = {}
-    for activity, transition in map(_pair, activities or ()):
+    for activity, transition in map(assignment, activities or ()):
         meant.setdefault(activity, []).append(transition)
-    own = {"columns": dict(map(_pair, columns or ())), "activities": meant, "skip_misfits": skip_misfits}
+    own = {"columns": assignments(columns or ()), "activities": meant, "skip_misfits": skip_misfits}
     given = {name: value for name, value in others.items() if value is not None}
     return given | {name: value for name, value in own.items() if value}
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, sign, value = text.partition("=")
-    if not sign:
-        raise Error(f"cannot read {text!r}", "Write it as NAME=NAME.")
-    return name.strip(), value.strip()

@@ -8,6 +8,7 @@ from cprm import limits
 from cprm.errors import Error, unknown
 from cprm.limits.nets import NODES
 from cprm.logic.expressions import Expression, Name, fold, names, parse
+from cprm.logic.graphs import reached
 from cprm.xschema.checking import whole
 from cprm.xschema.net import resolve
 from cprm.xschema.parts import Colour, Parameter
@@ -82,13 +83,11 @@ class Classes:
         if ".." not in body:
             return [value.strip() for value in body.split(",")]
         defaults = dict(parameters)
-        values, waiting = resolve(defaults), list(_bounds(body))
-        while waiting:
-            for name in names(waiting.pop()):
-                if isnan(values.get(name, float("nan"))):
-                    raise Error(f"{name} sizes a colour class but has no value", "Give it one in GreatSPN.")
-                self.frozen[name] = values[name]
-                waiting.append(defaults[name])
+        values, read = resolve(defaults), (name for each in _bounds(body) for name in names(each))
+        for name in reached(read, lambda name: names(defaults.get(name, 0.0))):
+            if isnan(values.get(name, float("nan"))):
+                raise Error(f"{name} sizes a colour class but has no value", "Give it one in GreatSPN.")
+            self.frozen[name] = values[name]
         low, high = (whole(fold(bound, values), "the bound of a class") for bound in _bounds(body))
         limits.check("values of a colour class", high - low, NODES, "Make it smaller.")
         return [f"{prefix}{number}" for number in range(low, high + 1)]

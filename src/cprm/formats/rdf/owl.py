@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from rdflib import OWL, RDF, RDFS, SKOS, XSD, BNode, Literal, URIRef
 from rdflib.term import Node
 
+from cprm import limits
 from cprm.errors import Error
 from cprm.formats.rdf.triples import Triples, local
+from cprm.limits.rdf import ANCESTORS
+from cprm.logic.graphs import reached
+from cprm.prose import some
 from cprm.relational.owl import Individual, OwlOntology, Property, Restriction, Union
 
 _BUILT_IN = (str(OWL), str(RDF), str(RDFS), str(XSD))
@@ -66,6 +70,7 @@ class _Reader:
         self._class, self._property, self._individual = _Names(), _Names(), _Names()
         self._parents: dict[str, dict[str, None]] = {}
         self._properties: dict[Node, Property] = {}
+        self._lineages: dict[Node, list[Node]] = {}
         self._unused: dict[str, None] = {}
         self._undeclared: dict[str, None] = {}
 
@@ -100,7 +105,10 @@ class _Reader:
             "these axioms have no effect": dict.fromkeys([*self._unread(), *self._unused]),
             "these properties are not declared, so their facts are left out": self._undeclared,
         }
-        notes = [*self._triples.notes, *(f"{k}: {', '.join(names)}" for k, names in lists.items() if names)]
+        notes = [
+            *self._triples.notes,
+            *(f"{k}: {some(list(names), 40)}" for k, names in lists.items() if names),
+        ]
         parents = {kind: tuple(above) for kind, above in self._parents.items()}
         return OwlOntology(
             name, parents, labels, {e.name: e for e in self._properties.values()}, individuals, notes
@@ -124,18 +132,19 @@ class _Reader:
         return name
 
     def _declare(self, node: Node) -> Property:
-        return self._properties.setdefault(node, Property(self._property(node)))
+        if node not in self._properties:
+            self._properties[node] = Property(self._property(node))
+        return self._properties[node]
 
     def _listed(self, node: Node, predicate: Node) -> list[Node]:
         return [each for head in self._all(node, predicate) for each in self._triples.members(head)]
 
     def _parts(self, node: Node, predicate: Node) -> list[Node]:
         """The operands of an expression, and of those of the same operator within it."""
-        found = {node: None}
-        for each in (queue := [node]):
-            if isinstance(each, BNode) or each is node:
-                queue += [part for part in self._listed(each, predicate) if part not in found]
-                found |= dict.fromkeys(queue)
+        found = reached(
+            [node],
+            lambda each: self._listed(each, predicate) if isinstance(each, BNode) or each is node else (),
+        )
         return [each for each in found if not (isinstance(each, BNode) and self._all(each, predicate))]
 
     def _describe(self, kind: str, node: Node) -> None:
@@ -168,8 +177,8 @@ class _Reader:
                     )
                 yield int(str(value))
 
-        some = bool(self._all(node, OWL.someValuesFrom) or self._all(node, OWL.hasValue))
-        least = max([int(some), *numbers(*_COUNTS[:2], *_QUALIFIED[:2])])
+        filled = bool(self._all(node, OWL.someValuesFrom) or self._all(node, OWL.hasValue))
+        least = max([int(filled), *numbers(*_COUNTS[:2], *_QUALIFIED[:2])])
         above = [each for one in self._all(node, OWL.onProperty) for each in self._lineage(one)]
         whole = {OWL.Thing, RDFS.Literal, *(each for one in above for each in self._all(one, RDFS.range))}
         counted = {*self._all(node, OWL.onClass), *self._all(node, OWL.onDataRange)}
@@ -199,9 +208,13 @@ class _Reader:
         )
 
     def _lineage(self, node: Node) -> list[Node]:
-        for each in (found := [node]):
-            found += [above for above in self._all(each, RDFS.subPropertyOf) if above not in found]
-        return found
+        if node not in self._lineages:
+            self._lineages[node] = found = reached([node], lambda each: self._all(each, RDFS.subPropertyOf))
+            remedy = f"Flatten those of {local(node)}."
+            limits.check(
+                "properties above one", len(found), ANCESTORS, remedy, self._triples.places.get(node)
+            )
+        return self._lineages[node]
 
     def _complete(self, node: Node, of: Property) -> None:
         """A property has the domains and ranges of those above it."""

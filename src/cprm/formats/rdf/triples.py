@@ -1,9 +1,9 @@
-"""RDF/XML and Turtle to triples, in the order of the file. Nothing is fetched, and no entity reaches a
-file."""
+"""RDF/XML and Turtle to triples, in the order of the file. Nothing is fetched."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from logging import ERROR, getLogger
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +18,7 @@ from rdflib.term import Node
 
 from cprm import limits
 from cprm.errors import Error, Location
+from cprm.formats import xml_tree
 from cprm.formats.files import PathLike, beside, read_bytes, read_text
 from cprm.limits import rdf as rdf_limits
 
@@ -29,14 +30,14 @@ _FAILURES = (ParserError, AssertionError, AttributeError, LookupError, Recursion
 getLogger("rdflib.term").setLevel(ERROR)
 
 
+@lru_cache(maxsize=1024)
 def local(node: Node) -> str:
     """An IRI's last part."""
     return re.split(r"[#/]|(?<=^urn):(?:[^#/]*:)?", str(node).rstrip("#/"))[-1]
 
 
 class Triples(Graph):
-    """A file with those that it imports, as far as they lie beside it. `own` are the subjects of the
-    first."""
+    """A file with those that it imports, if they lie beside it. `own` are the subjects of the first."""
 
     def __init__(self, path: PathLike) -> None:
         super().__init__(bind_namespaces="none")
@@ -117,21 +118,7 @@ class Triples(Graph):
 
 
 def _root(content: bytes, where: Location) -> etree._Element:
-    """OWL files abbreviate IRIs by entities. libxml2 bounds their growth, and is told to expand no others."""
-    parser = etree.XMLParser(
-        resolve_entities="internal",  # type: ignore[arg-type]
-        no_network=True,
-        load_dtd=False,
-        remove_comments=True,
-        remove_pis=True,
-    )
-    try:
-        root = etree.fromstring(content, parser)
-    except etree.XMLSyntaxError as error:
-        remedy = "Mend it there. An entity may stand only for a short text that is in the file itself."
-        raise Error(
-            f"the XML cannot be read ({error.msg})", remedy, where._replace(line=error.lineno)
-        ) from None
+    root = xml_tree.root_of(content, where, entities=True)  # OWL files abbreviate IRIs by them.
     if root.tag == f"{{{OWL}}}Ontology" and root.find(f"{{{OWL}}}Declaration") is not None:
         raise Error("this is OWL/XML, which is not RDF", "Save it as RDF/XML or Turtle.", where)
     return root
@@ -143,7 +130,14 @@ class _Handler(RDFXMLHandler, Locator):
     def __init__(self, triples: Triples, root: etree._Element, base: str) -> None:
         super().__init__(triples)
         self._triples, self._elements, self._base = triples, root.iter(), base
+        self._absolute: dict[tuple[object, str], URIRef] = {}
         self.setDocumentLocator(self)
+
+    def absolutize(self, uri: str) -> URIRef:
+        """Most IRIs come again and again, and joining one to its base is a third of all the work."""
+        if (key := (self.current.base, uri)) not in self._absolute:  # type: ignore[union-attr]
+            self._absolute[key] = super().absolutize(uri)
+        return self._absolute[key]
 
     def getPublicId(self) -> str:  # noqa: N802
         return self._base

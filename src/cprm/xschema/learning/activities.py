@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from cprm.errors import Error, unknown
+from cprm.prose import some
+from cprm.sheets.cells import squeezed
 from cprm.xschema.flat import HIDDEN
-from cprm.xschema.learning.logs import Case, Log, LogOptions, listed, some
-from cprm.xschema.learning.sheets import folded
+from cprm.xschema.learning.logs import Case, Log, LogOptions, listed
 from cprm.xschema.parts import Transition
 
 _TAU = re.compile(r"(?:tau|τ|silent|invisible)(?:[\W_\d].*)?|(?:skip|loop|init_loop|hid)_\d+", re.IGNORECASE)
@@ -56,13 +57,13 @@ class Names:
                 each.name[: mark.start()] for mark in re.finditer(r"_(?=\D{0,3}\d)|\+complete", each.name)
             }
             for tier, keys in zip(
-                self._tiers, (full, set(map(folded, full)), set(map(folded, short))), strict=True
+                self._tiers, (full, set(map(squeezed, full)), set(map(squeezed, short))), strict=True
             ):
                 for key in keys:
                     tier.setdefault(key, []).append(number)
 
     def find(self, name: str, what: str) -> list[int]:
-        for tier, key in zip(self._tiers, (name, folded(name), folded(name)), strict=True):
+        for tier, key in zip(self._tiers, (name, squeezed(name), squeezed(name)), strict=True):
             if key and key in tier:
                 return tier[key]
         raise unknown(what, name, [each.name for each in self.shown.values()])

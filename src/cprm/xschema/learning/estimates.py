@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from cprm import prose
 from cprm.tabular import Tabular
 from cprm.xschema.model import Named
 
@@ -99,7 +100,7 @@ class Fit(Tabular, Mapping[str, Estimate]):
         ending = "converged in" if self.converged else "had not converged after"
         lines.append(
             f"Learned from {self.data}; log likelihood {self.log_likelihood:,.3f}. "
-            f"EM {ending} {self.iterations} iteration{'s' * (self.iterations != 1)}."
+            f"EM {ending} {prose.counted(self.iterations, 'iteration')}."
         )
         for reason in dict.fromkeys(self.kept.values()):
             lines.append(

@@ -5,7 +5,6 @@ the firings or draws that the data imply, minus those that the number would pred
 by their ratio. For a table, that gives the mean of its Dirichlet posterior.
 """
 
-import logging
 import math
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,8 +14,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from cprm.errors import Error
+from cprm.errors import Error, warn
 from cprm.inference.learning.fitting import Settings
+from cprm.prose import counted
 from cprm.xschema.formulas import Floats, Ints
 from cprm.xschema.learning.unknowns import Unknown
 
@@ -197,9 +197,7 @@ class Search:
                 memory.append((moved, bent))
             point = higher
         if self._settings.iterations:
-            logging.getLogger("cprm").warning(
-                "cprm: EM had not converged after %d iterations.", self._settings.iterations
-            )
+            warn(f"EM had not converged after {counted(self._settings.iterations, 'iteration')}.")
         return point, self._settings.iterations, False
 
     def _along(self, point: Point, step: Floats) -> Point | None:

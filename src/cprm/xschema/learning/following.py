@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from cprm import limits
 from cprm.errors import Error
 from cprm.limits.logs import STEPS
+from cprm.prose import some
 from cprm.xschema.learning.activities import Attempt, MisfitError, Names
-from cprm.xschema.learning.logs import Case, Instant, Log, LogOptions, Seen, some
+from cprm.xschema.learning.logs import Case, Instant, Log, LogOptions, Seen
 from cprm.xschema.learning.replay import (
     DENSITY,
     FIRST_TICK,

@@ -12,9 +12,12 @@ import numpy as np
 from cprm import limits
 from cprm.errors import Error, Location, unknown
 from cprm.limits.logs import STEPS
+from cprm.prose import some
 from cprm.sheets import timestamps
+from cprm.sheets.cells import is_blank, natural, squeezed, text
+from cprm.sheets.sheet import Sheet
 from cprm.sheets.timestamps import Calendar
-from cprm.xschema.learning.sheets import Sheet, folded, is_blank, text
+from cprm.xschema.learning.sheets import changed, find
 
 _HEADINGS = {
     "case": "caseconceptname case caseid casekey casename casenumber trace traceid processinstanceid run",
@@ -23,9 +26,8 @@ _HEADINGS = {
     "timestamp": "timetimestamp timestamp completetimestamp endtimestamp eventtime eventtimestamp "
     "completetime endtime enddate datetime time date",
 }
-"""Folded, as ProM, PM4Py, Disco, Celonis and bupaR write them. Of several, the first counts."""
+"""Squeezed, as ProM, PM4Py, Disco, Celonis and bupaR write them. Of several, the first counts."""
 _LIFECYCLE = ("lifecycletransition", "lifecycle", "lifecycleid")
-_NAMED = 6
 
 
 class LogOptions(TypedDict, total=False):
@@ -93,7 +95,7 @@ def is_log(table: Any, variables: Collection[str] = ()) -> bool:
     except Error:
         return False
     headings = [each for each in headings if each not in variables]
-    found = {role for role, names in _HEADINGS.items() if set(map(folded, headings)) & set(names.split())}
+    found = {role for role, names in _HEADINGS.items() if set(map(squeezed, headings)) & set(names.split())}
     return "activity" in found and len(found) > 1
 
 
@@ -101,12 +103,6 @@ def listed(names: Iterable[str] | str | None) -> list[str]:
     if not isinstance(names, Iterable | None):
         raise Error(f"{names!r} is no list of names", "Give a name, or a list of them.")
     return [names] if isinstance(names, str) else list(map(str, () if names is None else names))
-
-
-def some(names: Iterable[str]) -> str:
-    """A list for a message."""
-    names = list(names)
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
 
 
 def read(sheet: Sheet, variables: Mapping[str, Variable], options: LogOptions) -> Log:
@@ -122,7 +118,7 @@ def read(sheet: Sheet, variables: Mapping[str, Variable], options: LogOptions) -
     limits.check("rows in a log", len(sheet), STEPS, "Split it by case.", sheet.header)
     roles, ignored = (
         _roles(sheet, options.get("columns") or {}),
-        set(map(folded, listed(options.get("ignore")))),
+        set(map(squeezed, listed(options.get("ignore")))),
     )
     notes: list[str] = []
     sheet = _events(sheet, roles, ignored, notes)
@@ -130,13 +126,15 @@ def read(sheet: Sheet, variables: Mapping[str, Variable], options: LogOptions) -
     times, calendar = timestamps.read(stamps, sheet.where, options.get("unit"), options.get("day_first"))
     if options.get("unit") and calendar.seconds is None and not isinstance(stamps[0], timedelta):
         notes.append(f"The timestamps are numbers, and are taken to count {options.get('unit')} already.")
-    others = [name for name in sheet.columns if name not in roles.values() and folded(name) not in ignored]
+    others = [name for name in sheet.columns if name not in roles.values() and squeezed(name) not in ignored]
     seen, unused = sightings(sheet, others, variables)
-    if unused := [name for name in unused if folded(name) not in _LIFECYCLE]:
-        notes.append(f"Columns that name no variable are not read: {some(unused)}.")
-    activities = _each(sheet.column(roles["activity"]), lambda cell: "" if _is_empty(cell) else text(cell))
-    names = _each(sheet.column(roles["case"]), text)
-    by_case: dict[str, list[Instant]] = {name: [] for name in sorted(set(names), key=_natural)}
+    if unused := [name for name in unused if squeezed(name) not in _LIFECYCLE]:
+        notes.append(f"Columns that name no variable are not read: {some(unused, 6)}.")
+    activities = changed(
+        sheet, roles["activity"], lambda cell: "" if _is_empty(cell) else text(cell)
+    ).tolist()
+    names = changed(sheet, roles["case"], text).tolist()
+    by_case: dict[str, list[Instant]] = {name: [] for name in sorted(set(names), key=natural)}
     order = np.argsort(times, kind="stable")
     for row, time in zip(order.tolist(), times[order].tolist(), strict=True):
         own, done = by_case[names[row]], (activities[row],) if activities[row] else ()
@@ -162,24 +160,26 @@ def sightings(
     """What each row tells of the variables, and the headings that name none."""
     aliases: dict[str, list[str]] = {}
     for name in variables:
-        for alias in {folded(name), folded(name.rpartition(".")[2])}:
+        for alias in {squeezed(name), squeezed(name.rpartition(".")[2])}:
             aliases.setdefault(alias, []).append(name)
     seen: list[Seen] = [()] * len(sheet)
     unused = []
     for heading in headings:
-        named = [heading] if heading in variables else aliases.get(folded(heading.removeprefix("case:")), [])
+        named = (
+            [heading] if heading in variables else aliases.get(squeezed(heading.removeprefix("case:")), [])
+        )
         if len(named) > 1:
             raise Error(f"the column {heading} may be {some(named)}", "Give it the full name.", sheet.header)
         if not named:
             unused.append(heading)
             continue
-        variable, cells = variables[named[0]], [text(each) for each in sheet.column(heading)]
-        known: dict[str, Seen] = {}
-        for row, cell in enumerate(cells):
-            if cell not in known:
-                number = _value(variable, heading, sheet.column(heading)[row], sheet.where(row))
-                known[cell] = () if number is None else ((variable.columns, number),)
-            seen[row] += known[cell]
+        variable, column = variables[named[0]], sheet.coded(heading)
+        known: dict[int, Seen] = {}
+        for row, code in enumerate(column.codes.tolist()):
+            if code not in known:
+                number = _value(variable, heading, column.cells[code], sheet.where(row))
+                known[code] = () if number is None else ((variable.columns, number),)
+            seen[row] += known[code]
     return seen, unused
 
 
@@ -205,21 +205,21 @@ def _roles(sheet: Sheet, given: Mapping[str, str]) -> dict[str, str]:
         raise unknown("kind of column", role, _HEADINGS)
     roles = {}
     for role, usual in _HEADINGS.items():
-        heading = sheet.find([folded(given[role])] if role in given else usual.split())
+        heading = find(sheet, [squeezed(given[role])] if role in given else usual.split())
         if heading is None and role in given:
             raise unknown("column", given[role], sheet.columns, sheet.header)
         if heading is None:
-            known = " ".join((*_HEADINGS.values(), *_LIFECYCLE, *map(folded, given.values()))).split()
-            spare = [each for each in sheet.columns if folded(each) not in known]
+            known = " ".join((*_HEADINGS.values(), *_LIFECYCLE, *map(squeezed, given.values()))).split()
+            spare = [each for each in sheet.columns if squeezed(each) not in known]
             likely = shlex.quote(f"{role}={spare[0] if len(spare) == 1 else 'NAME'}")
             remedy = f"Call one `{role}`, or name it in `columns` (--column {likely})."
-            if not sheet.find(_HEADINGS["activity"].split()) and not given:
+            if not find(sheet, _HEADINGS["activity"].split()) and not given:
                 remedy += " If each row is a tick, leave out the options for logs, such as `unit`."
             raise Error(
-                f"the log has no column for the {role}, among {some(sheet.columns)}", remedy, sheet.header
+                f"the log has no column for the {role}, among {some(sheet.columns, 6)}", remedy, sheet.header
             )
         roles[role] = heading
-    if folded(roles["timestamp"]) == "time" and (day := sheet.find(["date"])) and "timestamp" not in given:
+    if squeezed(roles["timestamp"]) == "time" and (day := find(sheet, ["date"])) and "timestamp" not in given:
         cause = f"the timestamp may be in the column {day} or in {roles['timestamp']}"
         raise Error(cause, "Join them in one, or name it in `columns`.", sheet.header)
     return roles
@@ -227,17 +227,13 @@ def _roles(sheet: Sheet, given: Mapping[str, str]) -> dict[str, str]:
 
 def _events(sheet: Sheet, roles: Mapping[str, str], ignored: set[str], notes: list[str]) -> Sheet:
     """Without empty rows, ignored activities, and rows for stages of an activity other than its end."""
-    lacking = {role: np.array(_each(sheet.column(name), _is_empty), np.bool_) for role, name in roles.items()}
+    lacking = {role: changed(sheet, name, _is_empty, np.bool_) for role, name in roles.items()}
     kept = ~(lacking["case"] & lacking["activity"] & lacking["timestamp"])
     if ignored:
-        kept &= np.array(
-            _each(sheet.column(roles["activity"]), lambda each: folded(each) not in ignored), np.bool_
-        )
-    if heading := sheet.find(each for each in _LIFECYCLE if each not in ignored):
-        ends = np.array(
-            _each(sheet.column(heading), lambda each: is_blank(each) or folded(each) == "complete")
-        )
-        if dropped := np.count_nonzero(kept & ~ends.astype(np.bool_)):
+        kept &= changed(sheet, roles["activity"], lambda each: squeezed(each) not in ignored, np.bool_)
+    if heading := find(sheet, [each for each in _LIFECYCLE if each not in ignored]):
+        ends = changed(sheet, heading, lambda each: is_blank(each) or squeezed(each) == "complete", np.bool_)
+        if dropped := np.count_nonzero(kept & ~ends):
             notes.append(f"Rows whose {heading} is not `complete` are left out: {dropped:,}.")
             kept &= ends
     for role in ("case", "timestamp"):
@@ -245,7 +241,7 @@ def _events(sheet: Sheet, roles: Mapping[str, str], ignored: set[str], notes: li
             raise Error(f"this row has no {role}", "Give it one, or remove the row.", sheet.where(row))
     if not kept.any():
         raise _no_events(sheet)
-    return sheet if kept.all() else sheet.picked(np.flatnonzero(kept).tolist())
+    return sheet if kept.all() else sheet.picked(np.flatnonzero(kept))
 
 
 def _no_events(sheet: Sheet) -> Error:
@@ -307,19 +303,8 @@ def _own_clocks(log: Log, by_case: Mapping[str, list[Instant]]) -> float:
     return 0.0
 
 
-def _each(cells: Sequence[Any], change: Callable[[Any], Any]) -> list[Any]:
-    """Each different cell is changed once."""
-    try:
-        changed = {cell: change(cell) for cell in set(cells)}
-    except TypeError:
-        raise Error("a cell of the log holds several values", "Give each event a row of its own.") from None
-    return list(map(changed.__getitem__, cells))
-
-
 def _is_empty(cell: Any) -> bool:
     """`NA` may be a case's name."""
+    if isinstance(cell, list | dict | set | np.ndarray):
+        raise Error("a cell of the log holds several values", "Give each event a row of its own.")
     return cell is None or cell != cell or not str(cell).strip()
-
-
-def _natural(name: str) -> list[tuple[int, str]]:
-    return [(len(part) * part.isdigit(), part) for part in re.split(r"(\d+)", name)]

@@ -7,11 +7,13 @@ from typing import Any, Unpack
 
 from cprm.errors import Error, Location, unknown
 from cprm.sheets import timestamps
+from cprm.sheets.cells import squeezed
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.learning import logs, sources
 from cprm.xschema.learning.fitting import Entries, settings_of
 from cprm.xschema.learning.following import follow
 from cprm.xschema.learning.logs import Case, Instant, Log, Variable
-from cprm.xschema.learning.sheets import Sheet, folded, is_blank, sequences, sheets
+from cprm.xschema.learning.sheets import filled, find, sequences, sheets
 from cprm.xschema.learning.space import Space
 from cprm.xschema.learning.unknowns import Opening, free_parameters, rewritten
 from cprm.xschema.model import Model
@@ -46,16 +48,15 @@ def variables(model: Model) -> dict[str, Variable]:
 
 def _snapshots(tables: Sequence[Sheet], model: Model, ignore: Sequence[str]) -> Log:
     """Each sequence as a case with no activities. A tick is one unit of time, unless a column gives times."""
-    known, ignored, cases, firsts = variables(model), set(map(folded, ignore)), list[Case](), [0]
+    known, ignored, cases, firsts = variables(model), set(map(squeezed, ignore)), list[Case](), [0]
+    used = []
     for sheet in tables:
-        clock = sheet.find({"tick", "time"}.difference(map(folded, known), ignored))
+        clock = find(sheet, sorted({"tick", "time"}.difference(map(squeezed, known), ignored)))
         if clock:
-            sheet = sheet.picked(
-                [at for at, row in enumerate(sheet.records()) if not all(map(is_blank, row.values()))]
-            )
+            sheet = sheet.picked(filled(sheet).nonzero()[0])
             if not len(sheet):
                 continue
-        headings = [name for name in sheet.columns if name != clock and folded(name) not in ignored]
+        headings = [name for name in sheet.columns if name != clock and squeezed(name) not in ignored]
         seen, unused = logs.sightings(sheet, headings, known)
         for name in unused:
             if name in model.transitions:
@@ -73,9 +74,10 @@ def _snapshots(tables: Sequence[Sheet], model: Model, ignore: Sequence[str]) -> 
             )
         cases.append(Case(str(len(cases) + 1), 0.0, instants[-1].time, instants))
         firsts.append(firsts[-1] + len(sheet))
+        used.append(sheet)
 
     def where(row: int) -> Location:
-        return tables[at := bisect_right(firsts, row) - 1].where(row - firsts[at])
+        return used[at := bisect_right(firsts, row) - 1].where(row - firsts[at])
 
     if not any(instant.seen for case in cases for instant in case.instants):
         raise Error("the data have no values to learn from", "Fill in what was observed.", tables[0].header)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from cprm import limits
 from cprm.limits.logs import EDGES, HIDDEN_STATES
+from cprm.logic import graphs
 from cprm.xschema.learning.logs import Seen
 from cprm.xschema.learning.space import CERTAIN, Row, Space
 from cprm.xschema.learning.sweeps import INSTANT
@@ -261,10 +262,7 @@ def _explore(starts: list[Any], edges: Callable[[Any], Edges], most: int) -> _Gr
             if len(found) > most:
                 limits.check("ways through one instant", len(found), most, _REMEDY)
     ends = {node for node in sources if type(node) is not tuple}
-    useful = set(waiting := list(ends))
-    for node in waiting:
-        waiting += (new := {each for each in sources.get(node, ()) if each not in useful})
-        useful |= new
+    useful = set(graphs.reached(ends, lambda node: sources.get(node, ())))
     entries = [(start,) if len(sources[start]) > 1 else start for start in starts]
     found |= {entry: [(start, 0)] for entry, start in zip(entries, starts, strict=True) if entry is not start}
     placed = {None, *entries}

@@ -10,15 +10,16 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
 
 from cprm.errors import Error, unknown
+from cprm.prose import some
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.formulas import Floats
 from cprm.xschema.learning.activities import Attempt
 from cprm.xschema.learning.estimates import Fit
 from cprm.xschema.learning.fitting import Counts, Entries, FitOptions, Search, settings_of
 from cprm.xschema.learning.intervals import estimate
-from cprm.xschema.learning.logs import Log, LogOptions, is_log, some
+from cprm.xschema.learning.logs import Log, LogOptions, is_log
 from cprm.xschema.learning.passage import Passage
 from cprm.xschema.learning.replay import Replay
-from cprm.xschema.learning.sheets import Sheet
 from cprm.xschema.learning.space import Space
 from cprm.xschema.learning.unknowns import Unknown
 

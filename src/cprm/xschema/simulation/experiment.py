@@ -56,6 +56,7 @@ class Trial:
         stop: Expression | None = None,
         firings: int = -1,
     ) -> None:
+        seed = errors.whole("the seed", design.seed, 0)
         self._executor: Executor = Executor(design.workers, scheduler=design.scheduler)
         lowered = Lowered(model.net, [*observed, 0.0 if stop is None else stop])
         watched = np.zeros(len(lowered.places), np.bool_)
@@ -74,9 +75,7 @@ class Trial:
             logged=bool(log),
             stop=-1 if stop is None else lowered.conditions[-1],
             firings=firings,
-            seed=np.random.SeedSequence(errors.whole("the seed", design.seed, 0)).generate_state(
-                1, np.uint64
-            )[0],
+            seed=np.random.SeedSequence(seed).generate_state(1, np.uint64)[0],
         )
         places = {name: model.places[name] for name in waiting}
         setting = Setting(lowered, program, plan, places, design.warm_up)
