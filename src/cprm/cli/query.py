@@ -63,7 +63,7 @@ def query(
     ] = None,
     seed: Annotated[int, Option("--seed", "-seed", help="The same seed gives the same samples.")] = 0,
     workers: Annotated[
-        int | None, Option(help="Threads for the cases or chains; all cores by default.")
+        int | None, Option(help="Threads for cases, samples or chains; all cores by default.")
     ] = None,
     output: Annotated[
         str | None, Option("--output", "-o", help="Save the marginals or samples as CSV.")
@@ -91,6 +91,7 @@ def query(
         "method": method,
         "samples": samples,
         "seed": seed,
+        "workers": workers,
     }
     modes = {"--joint": joint, "--probability": probability, "--most-probable": best, "--cost": cost}
     modes |= {"--best": k is not None, "--sample": sample is not None, "--cases": cases is not None}
@@ -116,7 +117,7 @@ def query(
             marginals=marginals,
             size=cost,
         )
-        answer = question.answer(given | {"workers": workers, "scheduler": scheduler})
+        answer = question.answer(given | {"scheduler": scheduler})
         logic.report(answer, results, output, all_atoms=all_atoms, as_json=as_json)
         return
     if model is None:
@@ -159,7 +160,6 @@ def query(
             variables=asked,
             keep=keep or (),
             allow_impossible=allow_impossible,
-            workers=workers,
             **options,
         )
     elif joint:

@@ -14,6 +14,7 @@ from cprm.inference.graph import FactorGraph, Floats, Integers
 from cprm.inference.junction import Evidence, ImpossibleError, Marginals, case_of
 from cprm.inference.loopy import TOLERANCE, Beliefs, propagate_beliefs, silence
 from cprm.inference.sampling import Sampler
+from cprm.parallel import Executor
 
 _MOVES = 20
 """Gibbs sweeps that part the copies which resampling makes."""
@@ -39,8 +40,11 @@ class Approximation(NamedTuple):
 class Approximator:
     """One graph with its evidence. `order` is the one to draw in: parents first, where there are any."""
 
-    def __init__(self, graph: FactorGraph, evidence: Evidence, order: Integers, seed: int = 0) -> None:
+    def __init__(
+        self, graph: FactorGraph, evidence: Evidence, order: Integers, seed: int = 0, workers: int | None = 1
+    ) -> None:
         self._graph, self._order, self._seed = graph, order, seed
+        self._executor = Executor(workers)
         self._domains = restrict(graph, case_of(graph, evidence)[0], int(graph.table_sizes().max()), True)
         if not self._domains.sizes.all():
             raise ImpossibleError
@@ -54,7 +58,9 @@ class Approximator:
 
     @cached_property
     def _sampler(self) -> Sampler:
-        return Sampler(self._graph, self._domains, self._order, self._beliefs.messages, self._seed)
+        return Sampler(
+            self._graph, self._domains, self._order, self._beliefs.messages, self._seed, self._executor
+        )
 
     def by_propagation(self) -> tuple[Marginals, Approximation]:
         beliefs = self._beliefs
@@ -116,12 +122,15 @@ class Approximator:
 
     def forward(self, count: int) -> Integers:
         """Exact samples, if each factor is a variable's table given earlier ones and nothing is observed."""
-        sampler = Sampler(self._graph, self._domains, self._order, silence(self._graph), self._seed)
+        sampler = Sampler(
+            self._graph, self._domains, self._order, silence(self._graph), self._seed, self._executor
+        )
         return np.concatenate([states for states, _ in sampler.draw(count)])
 
     def sample(self, count: int, samples: int) -> tuple[Integers, Approximation]:
         """`count` assignments, resampled by weight from `samples` and then moved by Gibbs sweeps."""
-        chosen, generator = np.zeros((count, len(self._order)), np.int64), self._sampler.generator
+        chosen = np.zeros((count, len(self._order)), np.int64)
+        (generator,) = self._sampler.generator.spawn(1)  # Its own, as the sampler draws ahead.
         log_total = log_squares = -np.inf
         for states, logs in self._sampler.draw(samples):
             log_batch = float(np.logaddexp.reduce(logs))

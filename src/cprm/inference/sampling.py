@@ -1,7 +1,8 @@
 """Approximate inference by drawing assignments: importance sampling, and Gibbs sweeps that improve them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from cprm.inference.compiled import kernel, lean
 from cprm.inference.domains import Domains
 from cprm.inference.graph import FactorGraph, Floats, Integers
 from cprm.inference.loopy import Messages
+from cprm.parallel import Executor
 
-_CELLS = 1 << 21
+_CELLS = 1 << 18
+"""In the batch of one thread."""
 _FLATTEST = math.log(1e-2)
 """No message may put a state further than this below its best, as it may be wrong."""
 
@@ -36,40 +39,43 @@ class Sampler:
     """
 
     def __init__(
-        self, graph: FactorGraph, domains: Domains, order: Integers, messages: Messages, seed: int
+        self,
+        graph: FactorGraph,
+        domains: Domains,
+        order: Integers,
+        messages: Messages,
+        seed: int,
+        executor: Executor,
     ) -> None:
-        self._graph, self._domains, self._order = graph, domains, order
+        self._graph, self._domains, self._order, self._executor = graph, domains, order, executor
         self._links = _link(graph, domains, order, messages)
+        self._rows = _CELLS // len(order) + 1
         self.generator = np.random.default_rng(seed)
 
     def draw(self, count: int) -> Iterator[tuple[Integers, Floats]]:
         """Batches of assignments with their log weights, whose mean estimates the evidence."""
-        rows = _CELLS // len(self._order) + 1
-        for done in range(0, count, rows):
-            states = np.zeros((min(rows, count - done), len(self._order)), np.int64)
-            yield states, self._pass(states, 1.0, fresh=True)
+        sizes = (min(self._rows, count - done) for done in range(0, count, self._rows))
+        return self._passes((np.zeros((size, len(self._order)), np.int64) for size in sizes), 1.0, fresh=True)
 
     def sweep(self, states: Integers, temperature: float = 1.0) -> Floats:
         """Draw each variable of each row anew, given all the others. Give each row's log product."""
-        return self._pass(states, temperature, fresh=False)
+        batches = (states[start : start + self._rows] for start in range(0, len(states), self._rows))
+        return np.concatenate([scores for _, scores in self._passes(batches, temperature, fresh=False)])
 
-    def _pass(self, states: Integers, temperature: float, *, fresh: bool) -> Floats:
-        graph, scores = self._graph, np.empty(len(states))
-        scratch = np.empty_like(graph.table_starts), np.empty((2, graph.sizes.max()))
-        draws = self.generator.random(states.shape)
-        _visit(
-            graph,
-            self._domains,
-            self._links,
-            self._order,
-            fresh,
-            temperature,
-            draws,
-            states,
-            scores,
-            *scratch,
-        )
-        return scores
+    def _passes(
+        self, batches: Iterable[Integers], temperature: float, *, fresh: bool
+    ) -> Iterator[tuple[Integers, Floats]]:
+        """The random numbers are drawn here, in order, so that any number of threads gives one answer."""
+        graph = self._graph
+        visit = partial(_visit, graph, self._domains, self._links, self._order, fresh, temperature)
+
+        def work(job: tuple[Floats, Integers]) -> tuple[Integers, Floats]:
+            draws, states = job
+            scores, scratch = np.empty(len(states)), np.empty((2, graph.sizes.max()))
+            visit(draws, states, scores, np.empty_like(graph.table_starts), scratch)
+            return states, scores
+
+        return self._executor.map(work, ((self.generator.random(each.shape), each) for each in batches))
 
 
 def _link(graph: FactorGraph, domains: Domains, order: Integers, messages: Messages) -> _Links:
@@ -151,7 +157,8 @@ def _choose(logs: Floats, sums: Floats, temperature: float, uniform: float) -> t
     if top == -np.inf or len(logs) == 1:
         return int(uniform * len(logs)), 0.0
     for index in range(len(logs)):
-        total += math.exp((logs[index] - top) / temperature)
+        if logs[index] > -np.inf:  # Most states of a helper are ruled out.
+            total += math.exp((logs[index] - top) / temperature)
         sums[index] = total
     index = 0
     while sums[index] <= uniform * total and sums[index] < total:

@@ -13,8 +13,11 @@ ALL_ENTRIES = 1 << 27
 TABLE_AXES = 60
 """Variables in one table written out in full."""
 RESULT_CELLS = 1 << 28
-"""Samples times variables, or cases times states."""
+"""Samples or rows of data times variables, or cases times states."""
 EXPLANATIONS = 100_000
 """The k of the k best."""
-ROUNDING = 0.02
-"""How far from 1 a row may sum and still be taken for rounded; less if it has under four entries."""
+
+
+def rounding(entries: int) -> float:
+    """How far from 1 a row of probabilities may sum and still be taken for rounded."""
+    return min(0.02, 0.005 * entries) + 1e-9

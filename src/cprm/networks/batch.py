@@ -104,7 +104,6 @@ def answer_cases(
     asked: Mapping[str, int],
     normalised: Callable[[float, Question, bool], float],
     allow_impossible: bool,
-    workers: int | None,
 ) -> Batch:
     """Each case adds its evidence to that of `question`."""
     variables, count = question.variables, len(cases.states)
@@ -115,7 +114,7 @@ def answer_cases(
     run = _Run(question, cases, np.array(columns, np.int64))
     work, size = question.plain.general_cost
     step = int(_JOB / (work + _PER_VARIABLE * len(question.lowered.order))) + 1
-    cores = Executor(workers).workers
+    cores = Executor(question.settings.workers).workers
     # The memory limit holds for the batch as a whole.
     executor = Executor(max(1, min(cores, int(question.settings.memory / size))))
     for _ in executor.map(run.answer, (slice(start, start + step) for start in range(0, count, step))):
@@ -160,7 +159,8 @@ class _Run:
         observed, likelihoods = self._question.findings
         pairs = zip(self._cases.variables, self._cases.states[case].tolist(), strict=True)
         observed = observed | {variable: state for variable, state in pairs if state >= 0}
-        return self._question._replace(findings=Findings(observed, likelihoods))
+        alone = self._question.settings._replace(workers=1)
+        return self._question._replace(findings=Findings(observed, likelihoods), settings=alone)
 
     def answer(self, rows: slice) -> None:
         question, states = self._question, self._cases.states[rows]

@@ -1,6 +1,7 @@
 """A network put together piece by piece, with each piece checked as it comes. File readers use it too."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import product
@@ -25,11 +26,10 @@ from cprm.networks.definitions import (
 from cprm.networks.markov import Factor, MarkovNetwork
 from cprm.networks.rows import RowError, as_numbers, check_weights, normalised
 from cprm.networks.variables import state_index
+from cprm.sheets.cells import true_position
 
 Locator = Callable[[int | None], Location | None]
 """Where a definition was written, or one entry of its table, counted in C order."""
-
-_TRUE = frozenset({"true", "yes", "on", "present", "1"})
 
 
 class NetworkBuilder:
@@ -41,7 +41,9 @@ class NetworkBuilder:
     def __init__(self, name: str = "unnamed") -> None:
         self.name = name
         self._states: dict[str, tuple[str, ...]] = {}
-        self._indexes: dict[tuple[str, ...], dict[str, int]] = {}
+        self._indexes: dict[str, dict[str, int]] = {}
+        self._shared: dict[tuple[str, ...], dict[str, int]] = {}
+        """Variables with the same states have one index."""
         self._definitions: dict[str, Definition] = {}
         self._factors: list[Factor] = []
         self._entries = 0
@@ -58,18 +60,19 @@ class NetworkBuilder:
         )
         if not names:
             raise Error(f"{name} has no states", "List one or more.")
-        if names not in self._indexes:
+        if names not in self._shared:
             limits.check("states of a variable", len(names), STATES, "Merge some.")
             indexes = {state: index for index, state in enumerate(names)}
             if len(indexes) < len(names):
                 twice = next(state for index, state in enumerate(names) if indexes[state] != index)
                 raise Error(f"{name} has the state {twice!r} twice", "Rename or remove one.")
-            self._indexes[names] = indexes
+            self._shared[names] = indexes
         try:
             "".join([name, *names]).encode()
         except UnicodeEncodeError:
             raise Error("a name is not UTF-8 text", "Save the file as UTF-8.") from None
-        self._states[name], self._locators[name] = names, self._locate
+        self._states[name], self._indexes[name] = names, self._shared[names]
+        self._locators[name] = self._locate
         return self
 
     def table(self, name: str, probabilities: Any, parents: Iterable[str] = ()) -> Self:
@@ -230,7 +233,9 @@ class NetworkBuilder:
 
     def indexes(self, name: str) -> dict[str, int]:
         """The position of each state of a variable."""
-        return self._indexes[self.states(name)]
+        if name not in self._indexes:
+            raise unknown("variable", name, self._states)
+        return self._indexes[name]
 
     def index(self, name: str, state: object) -> int:
         return state_index(name, self.indexes(name), state)
@@ -257,7 +262,7 @@ class NetworkBuilder:
     def _distinct(self, variables: Iterable[str]) -> tuple[str, ...]:
         names = (variables,) if isinstance(variables, str) else tuple(variables)
         if len(set(names)) < len(names):
-            twice = next(each for index, each in enumerate(names) if each in names[:index])
+            twice = Counter(names).most_common(1)[0][0]
             raise Error(f"{twice} is listed twice", "List each variable once.")
         return names
 
@@ -281,9 +286,8 @@ class NetworkBuilder:
                 raise Error(
                     f"{key!r} is no key for a row", f"Give a state for each of {', '.join(variables)}."
                 )
-            found[tuple(self.states(v)[self.index(v, s)] for v, s in zip(variables, states, strict=True))] = (
-                value
-            )
+            spelled = tuple(self.states(v)[self.index(v, s)] for v, s in zip(variables, states, strict=True))
+            found[spelled] = value
         try:
             return [found[states] for states in product(*map(self.states, variables))]
         except KeyError as error:
@@ -300,12 +304,11 @@ class NetworkBuilder:
             raise Error(
                 f"{name} is used as true or false but has {len(states)} states", "Say which state is meant."
             )
-        found = [index for index, state in enumerate(states) if state.lower() in _TRUE]
-        if true is None and len(found) != 1:
+        if (found := true_position(states) if true is None else self.index(name, true)) is None:
             raise Error(
                 f"it is not clear whether {name} is true when {states[0]} or {states[1]}", "Say which."
             )
-        return found[0] if true is None else self.index(name, true)
+        return found
 
     def _numbers(self, name: str, kind: str, parent: str, wanted: Any) -> Integers:
         """What each state of a parent adds to an aggregate."""
@@ -321,13 +324,6 @@ class NetworkBuilder:
         if isinstance(wanted, list | tuple | set) and not wanted:
             raise Error(f"no state of {parent} counts for {name}", "Name one or more.")
         numbers = np.zeros(len(states), np.int64)
-        if wanted is None:
-            numbers[self.true_state(parent)] = 1
-        else:
-            numbers[
-                [
-                    self.index(parent, s)
-                    for s in (wanted if isinstance(wanted, list | tuple | set) else [wanted])
-                ]
-            ] = 1
+        for state in wanted if isinstance(wanted, list | tuple | set) else [wanted]:
+            numbers[self.true_state(parent) if state is None else self.index(parent, state)] = 1
         return numbers

@@ -41,7 +41,7 @@ def cases_to_answer(variables: Variables, data: Any, keep: Iterable[str]) -> Cas
         if (heading := headings.find(name)) is None:
             raise Error(f"there is no column {name!r} to keep", "Spell it as the header does.", sheet.header)
         wanted.add(heading)
-    encoded: dict[int, NDArray[np.int32]] = {}
+    encoded: dict[int, NDArray[np.signedinteger]] = {}
     for heading in sheet.columns:
         if (found := names.find(heading)) is None:
             if heading in wanted:
@@ -62,7 +62,7 @@ def cases_to_answer(variables: Variables, data: Any, keep: Iterable[str]) -> Cas
 
 def cases_to_learn(
     sheet: Sheet, states: Mapping[str, tuple[str, ...]], ignore: Iterable[str]
-) -> NDArray[np.int32]:
+) -> NDArray[np.signedinteger]:
     """[variable, row] A variable with no column is missing in every row."""
     columns = sheet.named(states, ignore, lambda found: len(found) == len(states))
     if not (columns and len(sheet)):
@@ -71,7 +71,7 @@ def cases_to_learn(
     limits.check(
         "cells in a table of cases", len(states) * len(sheet), RESULT_CELLS, "Use fewer rows.", sheet.header
     )
-    found = np.empty((len(states), len(sheet)), np.int32)
+    found = np.empty((len(states), len(sheet)), _narrowest(max(states.values(), key=len)))
     for variable, (name, values) in enumerate(states.items()):
         found[variable] = states_of(sheet, columns[name], values, name) if name in columns else -1
     return found
@@ -79,7 +79,7 @@ def cases_to_learn(
 
 def states_of(
     sheet: Sheet, column: Column, values: Sequence[str], name: str | Callable[[int], str]
-) -> NDArray[np.int32]:
+) -> NDArray[np.signedinteger]:
     """[row] The position of its value, or -1. `name`, or `name(row)`, is what a mistake there is called.
 
     A value may differ in letter case, spaces and the spelling of a number, where that is not ambiguous.
@@ -101,4 +101,9 @@ def states_of(
                 raise Error(f"a case gives {variable} more than a state", remedy, sheet.where(row)) from None
             error = unknown("state", cell, values)
             raise Error(f"{error.cause} of {variable}", error.remedy, sheet.where(row)) from None
-    return np.array(found, np.int32).take(column.codes)
+    return np.array(found, _narrowest(values)).take(column.codes)
+
+
+def _narrowest(values: Sequence[str]) -> np.dtype[np.signedinteger]:
+    """On a million rows, fresh memory costs more than counting does."""
+    return np.min_scalar_type(-1 - len(values))

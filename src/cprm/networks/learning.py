@@ -64,6 +64,7 @@ class _Learner:
 
         settings, numbers, names = self._settings, self._numbers, list(self._numbers)
         cases = self.cases if self.cases.min() >= 0 else self._problem(definitions).completed(settings)
+        cases = cases.astype(np.int32)
         free = [
             name
             for name, each in definitions.items()

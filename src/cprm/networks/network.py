@@ -96,7 +96,6 @@ class Network:
         variables: Names = None,
         keep: Iterable[str] = (),
         allow_impossible: bool = False,
-        workers: int | None = None,
         **options: Unpack[Options],
     ) -> Batch:
         """`query` for each row of a loaded CSV file, a DataFrame or a list of dicts, on all cores.
@@ -110,9 +109,7 @@ class Network:
         question = self._question(
             evidence, do, options, None if asked is None else [*{*asked, *encoded.variables}]
         )
-        return answer_cases(
-            question, encoded, self._numbers(asked), self._normalised, allow_impossible, workers
-        )
+        return answer_cases(question, encoded, self._numbers(asked), self._normalised, allow_impossible)
 
     def joint(
         self,

@@ -31,6 +31,8 @@ class Options(TypedDict, total=False):
     """`propagation` or `sampling` approximates that way, even where exact inference would fit."""
     samples: int
     seed: int
+    workers: int | None
+    """Threads for cases and for sampling; all cores by default. The answer does not depend on them."""
 
 
 class Settings(NamedTuple):
@@ -41,6 +43,7 @@ class Settings(NamedTuple):
     method: str = "auto"
     samples: int = 20_000
     seed: int = 0
+    workers: int | None = None
 
     @classmethod
     def of(cls, options: Options) -> "Settings":
@@ -57,6 +60,8 @@ class Settings(NamedTuple):
             )
         whole("samples", settings.samples)
         whole("seed", settings.seed, least=0)
+        if settings.workers is not None:
+            whole("workers", settings.workers)
         return settings
 
 
@@ -145,7 +150,9 @@ class Question(NamedTuple):
 
         likelihoods = self.findings.likelihoods
         graph = self.lowered.graph.times([[each] for each in likelihoods], list(likelihoods.values()))
-        return Approximator(graph, self.observed, self.lowered.order, self.settings.seed)
+        return Approximator(
+            graph, self.observed, self.lowered.order, self.settings.seed, self.settings.workers
+        )
 
     def _estimate(self, approximator: "Approximator") -> "tuple[Marginals, Approximation]":
         if self.settings.method == "sampling":
@@ -195,12 +202,12 @@ class Question(NamedTuple):
             part = self._replace(findings=Findings(hard, soft))
             return part.tree.rules_out(part.observed)
 
-        guilty = conflict([*self.findings.observed, *self.findings.likelihoods], impossible)
+        guilty = conflict([*self.findings.observed, *self.findings.likelihoods], impossible, _NAMED + 1)
         if not guilty:
             return ImpossibleError("every assignment has weight zero", "Check the tables.")
-        named = [self.variables.describe(self.findings, each) for each in guilty[:_NAMED]]
+        named = [self.variables.describe(self.findings, each) for each in guilty[-_NAMED:]]
         if len(guilty) > _NAMED:
-            named.append(f"{len(guilty) - _NAMED:,} more")
+            named.append(f"up to {len(guilty) - _NAMED:,} more")
         if len(named) == 1:
             return ImpossibleError(f"the evidence is impossible: {named[0]} cannot happen", "Remove it.")
         return ImpossibleError(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
@@ -12,6 +13,7 @@ from cprm.extras import extra
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.junction import in_bytes
 from cprm.networks.variables import Variables, state_index
+from cprm.prose import counted
 from cprm.tabular import Tabular
 
 if TYPE_CHECKING:
@@ -73,6 +75,13 @@ class Result:
         how = "" if self.exact else f", approximate by {self.method}"
         return f"<{type(self).__name__}{how}: {'; '.join(shown)}>"
 
+    def _describe_marginals(self, marginals: Mapping[str, Mapping[Any, float]]) -> str:
+        parts = (
+            f"{name}: " + ", ".join(f"{state} {p:.4g}" for state, p in marginals[name].items())
+            for name in marginals
+        )
+        return self._describe(parts, len(marginals))
+
 
 class Posterior(Result, Tabular, Mapping[str, Mapping[str, float]]):
     """`posterior[variable][state]` is its probability given the evidence."""
@@ -128,8 +137,7 @@ class Posterior(Result, Tabular, Mapping[str, Mapping[str, float]]):
         return {"marginals": dict(self), "log_evidence": finite(self.log_evidence), **super().to_dict()}
 
     def __repr__(self) -> str:
-        parts = (f"{name}: " + ", ".join(f"{s} {p:.4g}" for s, p in self[name].items()) for name in self)
-        return self._describe(parts, len(self))
+        return self._describe_marginals(self)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -146,17 +154,16 @@ class Joint(Result, Tabular, Mapping[tuple[str, ...], float]):
     def __post_init__(self) -> None:
         self.table.flags.writeable = False
 
+    @cached_property
+    def _indexes(self) -> list[dict[str, int]]:
+        return [{state: index for index, state in enumerate(states)} for states in self.states]
+
     def __getitem__(self, key: tuple[str, ...] | str) -> float:
         key = key if isinstance(key, tuple) else (key,)
         if len(key) != len(self.variables):
             raise UnknownNameError(f"{key} does not fit", f"Give a state for each of {self.variables}.")
         try:
-            return self.table.item(
-                *(
-                    states.index(state) if state in states else state_index(name, _positions(states), state)
-                    for name, states, state in zip(self.variables, self.states, key, strict=True)
-                )
-            )
+            return self.table.item(*map(state_index, self.variables, self._indexes, key))
         except Error as error:
             raise UnknownNameError(error.cause, error.remedy) from None
 
@@ -330,16 +337,10 @@ class Summary(NamedTuple):
         return {"kind": self.kind, "name": self.name, **self.counts, "cost": self.cost.to_dict()}
 
     def __str__(self) -> str:
-        counts = ", ".join(
-            f"{count:,} {what[: -1 if count == 1 else None]}" for what, count in self.counts.items()
-        )
+        counts = ", ".join(counted(count, what.removesuffix("s")) for what, count in self.counts.items())
         return f"{self.kind} {self.name}: {counts}\nWith no evidence, {self.cost}."
 
 
 def finite(number: float) -> float | None:
     """JSON has no infinity and no NaN."""
     return number if math.isfinite(number) else None
-
-
-def _positions(states: Sequence[str]) -> dict[str, int]:
-    return {state: index for index, state in enumerate(states)}

@@ -8,7 +8,7 @@ import numpy as np
 
 from cprm.errors import Error
 from cprm.inference.graph import Floats
-from cprm.limits.networks import ROUNDING
+from cprm.limits.networks import rounding
 
 
 class RowError(Error):
@@ -45,7 +45,7 @@ def check_weights(table: Floats, what: str) -> Floats:
 def row_errors(table: Floats) -> Floats:
     """How much further each row's sum is from 1 than rounding can explain. Above zero is wrong."""
     with np.errstate(all="ignore"):
-        errors: Floats = np.abs(table.sum(-1) - 1) - min(ROUNDING, 0.005 * table.shape[-1]) - 1e-9
+        errors: Floats = np.abs(table.sum(-1) - 1) - rounding(table.shape[-1])
     return errors
 
 

@@ -20,6 +20,8 @@ SMALL_TOTAL = 64
 """Outcomes up to which an aggregate is worth making from those of its parts."""
 _LISTED = 1 << 16
 """Combinations of sources up to which a mode, median or amplitude is worked out for each."""
+_COUNTED = 1 << 18
+"""Combinations of counts up to which a mode is worked out for each."""
 _NAMES = {"exists": "any"}
 
 
@@ -99,7 +101,8 @@ class Statistic(Definition):
         if len(parents) <= 16 and math.prod(self.shape[:-1]) <= _LISTED:
             results = self._results()
         else:
-            parents, totals = getattr(self, f"_{self.kind}")(into, parents)
+            by_parts = {"amplitude": self._amplitude, "median": self._median, "mode": self._mode}[self.kind]
+            parents, totals = by_parts(into, parents)
             results = self.outcomes[np.clip(totals, 0, len(self.outcomes) - 1)]
         shape = (*results.shape, self.shape[-1])
         Deterministic(("",) * len(parents), shape, results).lower(into, child, parents)
@@ -132,6 +135,9 @@ class Statistic(Definition):
         """A vote between each two values; the mode wins all of its own."""
         size = len(self.outcomes)
         limits.check("values for a mode over so many instances", size, MODE_VALUES, "Use the median.")
+        top = len(parents) // 2 + 1
+        if size > 2 and (top + 1) ** (size - 1) <= _COUNTED and all(each.min() >= 0 for each in self.numbers):
+            return self._mode_by_counts(into, parents, top)
         pairs, majority = list(combinations(range(size), 2)), np.array([0] * (len(parents) + 1) + [1])
         votes = [
             _part(
@@ -148,6 +154,15 @@ class Statistic(Definition):
             wins[high] += higher
             wins[low] += 1 - higher
         return votes, wins.argmax(0)
+
+    def _mode_by_counts(self, into: Lowering, parents: list[int], top: int) -> tuple[list[int], Integers]:
+        """Far fewer sums than the votes take. The last value has the rest; a count of `top` wins anyway."""
+        helpers = [
+            _part(into, parents, "sum", [1 * (each == value) for each in self.numbers], np.arange(top + 1))
+            for value in range(len(self.outcomes) - 1)
+        ]
+        counts = np.indices([top + 1] * len(helpers), np.int32)
+        return helpers, np.concatenate([counts, len(parents) - counts.sum(0, keepdims=True)]).argmax(0)
 
 
 def _part(

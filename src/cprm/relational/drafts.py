@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from cprm import limits
 from cprm.errors import Error, Location, located, unknown
 from cprm.relational.classes import Attribute, Class, Slot
 from cprm.relational.scope import Scope
@@ -108,6 +109,7 @@ def _in_order(drafts: Iterable[Draft]) -> list[Draft]:
 def _inherit(draft: Draft, own: dict[str, Attribute], known: Mapping[str, Class]) -> Class:
     bases = [known[name] for name in draft.bases]
     ancestors = tuple(dict.fromkeys(name for base in bases for name in base.lineage))
+    limits.check("ancestors of a class", len(ancestors), limits.NESTING, "Flatten them.", draft.where)
     attributes: dict[str, Attribute] = {}
     slots: dict[str, Slot] = {}
     for base in bases:

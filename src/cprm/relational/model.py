@@ -180,8 +180,8 @@ class RelationalModel(Network):
         observed = np.full(len(self._grounding.sizes), -1)
         observed[:declared] = self.skeleton.observed
         for given in (findings.observed, forced.observed):
-            numbers, states = np.fromiter(given, np.int64), np.fromiter(given.values(), np.int64)
-            if forced.likelihoods or ((observed[numbers] >= 0) & (observed[numbers] != states)).any():
+            numbers, states = (np.fromiter(each, np.int64, len(given)) for each in (given, given.values()))
+            if forced.likelihoods or (((stated := observed[numbers]) >= 0) & (stated != states)).any():
                 raise ImpossibleError
             observed[numbers] = states
         asked = None if variables is None else self._variables.several(variables)

@@ -28,9 +28,9 @@ from cprm.relational.tables import (
     numbered,
     numerals,
     tabulate,
-    true_position,
     value_numbers,
 )
+from cprm.sheets.cells import true_position
 
 TESTS = ("exists", "all", "count")
 """The aggregates of conditions. The others take attributes."""
@@ -320,7 +320,8 @@ def _ranked(kind: str, sources: list[Read], result: Type | None) -> Aggregate:
         }
         ranked = sorted(spelled)
         result = result or Type(tuple(spelled[each] for each in ranked))
-        terms = [Term(each, tuple(map(ranked.index, value_numbers(each.type.values)))) for each in sources]
+        ranks = {number: rank for rank, number in enumerate(ranked)}
+        terms = [Term(each, tuple(ranks[n] for n in value_numbers(each.type.values))) for each in sources]
         return Aggregate(kind, tuple(terms), result, _rounded(ranked, result))
     result = result or sources[0].type
     if len(set(listed)) > 1 or not set(listed[0]) <= set(result.values):

@@ -147,6 +147,8 @@ class Elimination:
         if (width := math.prod(shape)) > _INTERFACE:
             return
         inner = np.array(sorted({*tabled.tolist()} - {*interface.tolist()}), np.int64)
+        if not len(inner) and self._pinned.take(variables.T[tabled]).any(0).all():
+            return  # Nothing would be summed out, and no two would merge.
         evidence = self._observed.take(variables.T[inner]).T
         examples, kinds = alike(evidence)
         if len(examples) * width > _CASES_EACH * len(variables):

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from cprm import limits
 from cprm.errors import Error, Location, located, unknown
 from cprm.logic.expressions import Apply, Expression, Name, fold, names
+from cprm.sheets.cells import true_position as true_position
 
 Domains = Mapping[str, Sequence[str]]
 """The values of each attribute that may be read."""
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-_TRUE = ("true", "yes", "on", "present", "1")
 
 
 class Type(NamedTuple):
@@ -107,12 +107,11 @@ def tabulate(rules: Sequence[Rule], domains: Domains) -> Table:
             conditions.append(numbered(rule.condition, domains))
     parents = tuple(dict.fromkeys(name for condition in conditions for name in names(condition)))
     shape = _shape(parents, domains)
+    axes = np.ix_(*(value_numbers(tuple(domains[name])) for name in parents))
+    numbers = dict(zip(parents, axes, strict=True))
     first, odds = np.full(shape, -1), np.ones((*shape, len(rules[0].row) if rules else 1))
     for position, (rule, condition) in enumerate(zip(rules, conditions, strict=True)):
-        read = sorted(names(condition), key=parents.index)
-        holds = np.array([bool(fold(condition, case)) for case in cases(read, domains)])
-        axes = [size if name in read else 1 for name, size in zip(parents, shape, strict=True)]
-        holds = np.broadcast_to(holds.reshape(axes), shape)
+        holds = np.broadcast_to(_holds(condition, numbers, domains), shape)
         if not rule.scales:
             holds = holds & (first < 0)
             first[holds] = position
@@ -124,6 +123,22 @@ def tabulate(rules: Sequence[Rule], domains: Domains) -> Table:
         )
         raise Error(f"no probabilities are given for {shown or 'this attribute'}", "Add `otherwise: ...`.")
     return Table(parents, odds / totals)
+
+
+def _holds(condition: Expression, numbers: Mapping[str, NDArray[Any]], domains: Domains) -> Any:
+    """Where a condition is true. `numbers[parent]` has those of its values along its own axis.
+
+    It is taken apart as far as it can be, as what is left is worked out for each combination in turn.
+    """
+    match condition:
+        case Apply("and" | "or" as sign, parts):
+            join = np.logical_and if sign == "and" else np.logical_or
+            return reduce(join, (_holds(each, numbers, domains) for each in parts))
+        case Apply("==", (Name(name), float(number))):
+            return numbers[name] == number
+    read = sorted(names(condition), key=list(numbers).index)
+    holds = np.array([bool(fold(condition, case)) for case in cases(read, domains)])
+    return holds.reshape([axis.size if name in read else 1 for name, axis in numbers.items()])
 
 
 def _shape(parents: Sequence[str], domains: Domains) -> list[int]:
@@ -153,12 +168,6 @@ def numerals(values: tuple[str, ...]) -> tuple[float, ...] | None:
 def value_numbers(values: tuple[str, ...]) -> tuple[float, ...]:
     """What each value is in arithmetic: the number that it spells, or else its position."""
     return numerals(values) or tuple(map(float, range(len(values))))
-
-
-def true_position(values: Sequence[str]) -> int | None:
-    """Which of two values means yes, if one does."""
-    found = [position for position, value in enumerate(values) if value.lower() in _TRUE]
-    return found[0] if len(values) == 2 and len(found) == 1 else None
 
 
 def numbered(expression: Expression, domains: Domains) -> Expression:

@@ -2,16 +2,23 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 BLANKS = frozenset({"", "?", "*", "-", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null"})
 """What stands for a value that is not known, in lower case."""
+_TRUE = ("true", "yes", "on", "present", "1")
 _DIGITS = 15
 """That a float holds for certain."""
 
 
 def is_blank(cell: object) -> bool:
     return cell is None or str(cell).strip().lower() in BLANKS
+
+
+def true_position(values: Sequence[str]) -> int | None:
+    """Which of two values means yes, if one does."""
+    found = [position for position, value in enumerate(values) if value.lower() in _TRUE]
+    return found[0] if len(values) == 2 and len(found) == 1 else None
 
 
 def text(cell: object) -> str:

@@ -28,18 +28,4 @@ def structure(
     as_json: AsJson = False,
 ) -> None:
     """Learn the parents and the tables of a Bayesian network or a relational model."""
-    run(
-        model,
-        system,
-        data,
-        output,
-        as_json,
-        structure=True,
-        max_parents=max_parents,
-        max_slots=max_slots,
-        prior=prior,
-        fixed=fixed,
-        ignore=ignore,
-        iterations=iterations,
-        seed=seed,
-    )
+    run(**locals(), structure=True)

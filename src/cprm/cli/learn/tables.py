@@ -41,19 +41,7 @@ def tables(
     as_json: AsJson = False,
 ) -> None:
     """Learn the tables of a model, by EM where values are missing."""
-    run(
-        model,
-        system,
-        data,
-        output,
-        as_json,
-        prior=prior,
-        confidence=confidence,
-        fixed=fixed,
-        ignore=ignore,
-        iterations=iterations,
-        seed=seed,
-    )
+    run(**locals())
 
 
 def run(

@@ -110,7 +110,7 @@ def _rows(
     """The rows, and which is the first to fit each combination of the variables' values."""
     shape = [len(builder.states(each)) for each in variables]
     check_shape(shape)
-    order, rows = np.full(shape, -1), []
+    order, rows, indexes = np.full(shape, -1), [], list(map(builder.indexes, variables))
     for position, line in enumerate(lines):
         _at(builder, line)
         found = _ROW.fullmatch(line.text)
@@ -119,14 +119,15 @@ def _rows(
         if len(values) != len(variables):
             remedy = f"Start it with a value for each of {', '.join(variables)}, and a colon."
             raise Error("this row does not fit", remedy if variables else "Put `given ATTRIBUTES` above it.")
-        key = [
-            slice(None) if s == "*" else builder.index(v, unquote(s))
-            for v, s in zip(variables, values, strict=True)
-        ]
-        cells = order[(*key, ...)]
-        if not (free := cells < 0).any():
-            raise Error("the rows above already cover this one", "Remove it, or move it up.")
-        cells[free] = position
+        key: tuple[Any, ...] = tuple(map(dict.get, indexes, values))
+        if None in key or "*" in values or '"' in label or order[key] >= 0:
+            pairs = zip(variables, values, strict=True)
+            cells = order[*(slice(None) if s == "*" else builder.index(v, unquote(s)) for v, s in pairs), ...]
+            if not (free := cells < 0).any():
+                raise Error("the rows above already cover this one", "Remove it, or move it up.")
+            cells[free] = position
+        else:
+            order[key] = position
         rows.append((arrow == "->", text.strip(), line))
     if order.min() < 0:
         missing = np.unravel_index(order.argmin(), shape)
@@ -152,7 +153,7 @@ def _numbers(
 
 def _row_of(builder: NetworkBuilder, line: Statement, text: str, size: int) -> list[float]:
     _at(builder, line)
-    values = [number(each) for each in text.replace(",", " ").split()]
+    values = list(map(number, text.replace(",", " ").split()))
     if len(values) != size:
         raise Error(f"the row has {len(values)} numbers", f"Give {size}, written like 0.25.")
     return values

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 from cprm.errors import Error, unknown
 from cprm.formats.cprm.outline import items, number
+from cprm.limits.networks import rounding
 from cprm.logic.expressions import unquote
 
-_ROUNDING = 1e-3
 _WEIGHT = re.compile(r'("(?:[^"\\]|\\.)*+"|\S+)\s*(.*)')
 
 
@@ -42,6 +42,6 @@ def distribution(text: str, values: Sequence[str], what: str = "value") -> dict[
     else:
         found = weights(text, values, what)
     total = sum(found.values())
-    if abs(total - 1) > _ROUNDING or min(found.values()) < 0:
+    if abs(total - 1) > rounding(len(found)) or min(found.values()) < 0:
         raise Error(f"{text!r} is not a distribution", "Give numbers from 0 to 1 that sum to 1.")
     return {value: share / total for value, share in found.items() if share}

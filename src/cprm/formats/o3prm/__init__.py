@@ -12,7 +12,7 @@ from cprm.formats.o3prm.classes import Classes
 from cprm.formats.o3prm.modules import Library
 from cprm.formats.o3prm.syntax import Assignment, Declaration, SystemText
 from cprm.formats.source import stem
-from cprm.limits.relational import LINKS
+from cprm.limits.relational import INSTANCES, LINKS
 from cprm.networks import BayesianNetwork
 from cprm.relational.drafts import resolve
 from cprm.relational.model import RelationalModel
@@ -84,7 +84,7 @@ class _System:
             if each.slot:
                 by_slot.setdefault(each.slot, []).append(each)
             elif each.left in self._arrays:
-                self._members[each.left] = [*self._members[each.left], *self._find(each.right, each.where)]
+                self._extend(each)
             else:
                 raise unknown("array", each.left, self._arrays, each.where)
         for slot, listed in by_slot.items():
@@ -101,6 +101,12 @@ class _System:
             Batch(of, 1 if size is None else size, [name] if size is None else name, lambda _: declared.where)
         )
         self._members[name] = range(start, self.population.starts[-1])
+
+    def _extend(self, assignment: Assignment) -> None:
+        own, more = self._members[assignment.left], self._find(assignment.right, assignment.where)
+        limits.check("members of an array", len(own) + len(more), INSTANCES, "Add fewer.", assignment.where)
+        self._members[assignment.left] = own = own if isinstance(own, list) else list(own)
+        own += more
 
     def _find(self, name: str, where: Location, referrer: str = "") -> Sequence[int]:
         if name in self._members:

@@ -20,7 +20,8 @@ from cprm.networks.rows import normalised
 from cprm.relational.classes import Slot
 from cprm.relational.drafts import Declared, Draft
 from cprm.relational.scope import Scope
-from cprm.relational.tables import BOOLEAN, Table, Type, numerals, true_position
+from cprm.relational.tables import BOOLEAN, Table, Type, numerals
+from cprm.sheets.cells import true_position
 
 _TESTS = {"exists": "exists", "forall": "all", "count": "count", "or": "exists", "and": "all"}
 _FUNCTIONS = (*_TESTS, "min", "max", "median", "amplitude", "sum", "mode")

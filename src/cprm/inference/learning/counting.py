@@ -17,7 +17,7 @@ from cprm.inference.loopy import Beliefs, propagate_beliefs
 from cprm.inference.ordering import search_order
 from cprm.limits.networks import MEMORY_BYTES
 
-States = NDArray[np.int32]
+States = NDArray[np.signedinteger]
 """[variable, case] Its state, or -1 if that is missing."""
 _AFFORDABLE = 2e8
 """Multiplications of one exact pass, beyond those that are in proportion to the data."""

@@ -6,9 +6,10 @@ Sets of candidates and of nodes are bit masks.
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
 from graphlib import TopologicalSorter
 from itertools import combinations
+from operator import or_
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -31,7 +32,7 @@ _ROUNDS = 8
 
 class Candidate(NamedTuple):
     states: States
-    """[row]"""
+    """[row] Of 32 bits or more, like a target's."""
     size: int
     sources: int
     """The nodes that must come before a child of it."""
@@ -123,8 +124,14 @@ def find_parents(
     for target, chooser in zip(targets, choosers, strict=True):
         by_node[target.node].append(chooser)
 
-    def score(node: int, earlier: int) -> float:
+    sources = [reduce(or_, (each.sources for each in own), 0) for own in by_node]
+
+    @cache
+    def best_score(node: int, earlier: int) -> float:
         return sum(each.choose(earlier & each.sources)[0] for each in by_node[node])
+
+    def score(node: int, earlier: int) -> float:
+        return best_score(node, earlier & sources[node])
 
     def slide(order: list[int], start: int, step: int) -> Iterator[tuple[float, int]]:
         """The gain from moving one node to each place on one side."""
@@ -134,8 +141,10 @@ def find_parents(
             if required.get(second, 0) >> first & 1:
                 return
             before = earlier & ~(1 << order[place])
-            gain += score(second, before) + score(first, before | 1 << second)
-            gain -= score(first, before) + score(second, before | 1 << first)
+            if sources[first] >> second & 1:
+                gain += score(first, before | 1 << second) - score(first, before)
+            if sources[second] >> first & 1:
+                gain += score(second, before) - score(second, before | 1 << first)
             earlier ^= 1 << order[place]
             yield gain, place
 
