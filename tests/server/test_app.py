@@ -142,6 +142,8 @@ def test_an_upload_cannot_even_tell_whether_a_file_exists(server, tmp_path, name
         ("/api/models", {"name": str(EXAMPLES / "garden.cprm"), "content": ""}, 422),
         ("/api/models", {"name": "a.sqlite", "content": ""}, 422),
         ("/api/read", {"text": "", "knowledge": [str(EXAMPLES / "software.cprm")]}, 422),
+        ("/api/dialogues", b'{"schema": {"slots": %s}}' % (b"[" * 600 + b"]" * 600), 422),
+        ("/api/ask", {"text": "", "question": "a" * 1001}, 422),
         ("/api/read", {"text": "a" * (TEXT_CHARACTERS + 1)}, 422),
         ("/api/read", {"text": "\ud800"}, 422),
         ("/api/read", b"{", 422),
@@ -208,3 +210,12 @@ def test_long_work_is_ended_and_the_server_goes_on(hasty_server):
 def test_a_port_in_use_gets_a_message(server, cli):
     finished = cli("serve", "--port", server.port)
     assert (finished.returncode, "Choose another --port" in finished.stderr) == (2, True)
+
+
+def test_warnings_reach_every_client(server):
+    content = 'node a { states = ("x" "y"); }\npotential (a) { data = (30 70); }'
+    for _ in range(2):
+        status, opened = server.post("/api/models", name="a.net", content=content)
+        assert status == 201 and "read as weights" in opened["warnings"][0]
+    assert "warnings" not in server.post(f"/api/models/{opened['id']}/query")[1]
+    assert "read as weights" in server.post(f"/page/models/{opened['id']}")[1]

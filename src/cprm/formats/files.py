@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from cprm import limits
 from cprm.errors import Error, Location, located
 
 PathLike = str | os.PathLike[str]
+_IN_NO_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+"""The surrogates between these stand for bytes that are not UTF-8."""
 _PIECE = 1 << 24
 _SEALED = ContextVar[dict[str, bytes] | None]("sealed", default=None)
 
@@ -78,8 +81,8 @@ def writing(where: Location) -> Iterator[None]:
 
 
 def _check_name(name: str) -> None:
-    if "\0" in name:
-        raise Error(f"{name[:80]!r} cannot be the name of a file", "Take out its null character.")
+    if found := _IN_NO_NAME.search(name):
+        raise Error(f"{name[:80]!r} cannot be the name of a file", f"Take out its {found[0]!r}.")
 
 
 def read_text(path: PathLike) -> str:

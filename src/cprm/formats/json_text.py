@@ -25,12 +25,19 @@ def object_in(line: str) -> dict[str, Any] | None:
         found = _DECODER.decode(line)
     except (ValueError, RecursionError):
         return None
-    level = [found] * (line.count("{") + line.count("[") > NESTING)
-    for _ in range(NESTING if level else 0):
-        inside = (each.values() if isinstance(each, dict) else each for each in level if _holds(each))
-        level = [each for values in inside for each in values]
-    return found if isinstance(found, dict) and not any(map(_holds, level)) else None
+    deep = line.count("{") + line.count("[") > NESTING and nests_too_deeply(found)
+    return found if isinstance(found, dict) and not deep else None
 
 
-def _holds(value: object) -> bool:
-    return isinstance(value, dict | list)
+def nests_too_deeply(value: object) -> bool:
+    level = [value]
+    for _ in range(NESTING + 1):
+        holders = [
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        ]
+        if not holders:
+            return False
+        level = [each for values in holders for each in values]
+    return True

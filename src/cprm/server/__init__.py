@@ -5,7 +5,7 @@ import socket
 import sys
 from typing import NamedTuple
 
-from cprm.errors import Error
+from cprm.errors import Error, warn
 from cprm.limits.server import CONNECTIONS, IDLE_SECONDS, SECONDS
 
 
@@ -65,6 +65,6 @@ def _listening(host: str, port: int) -> socket.socket:
 def _announce(address: str, port: int) -> None:
     parsed = ipaddress.ip_address(address)
     if not parsed.is_loopback:
-        print("cprm: there is no login, so whoever can reach this address can use it.", file=sys.stderr)
+        warn("there is no login, so whoever can reach this address can use it.")
     name = "localhost" if parsed.is_unspecified else f"[{address}]" if parsed.version == 6 else address
     print(f"cprm: serving at http://{name}:{port}/ (Ctrl-C stops it)", file=sys.stderr, flush=True)

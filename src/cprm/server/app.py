@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from cprm.errors import Error
+from cprm.formats.json_text import encode
 from cprm.server import Settings, bodies, pages, sources
 from cprm.server.guards import Guards, refusal
 from cprm.server.refusals import RefusalError
@@ -48,8 +49,8 @@ async def _refuse(_: Request, error: Exception) -> Response:
     return refusal(error)
 
 
-def _json(content: bytes) -> Response:
-    return Response(content, media_type="application/json")
+def _json(content: bytes, status: int = 200) -> Response:
+    return Response(content, status, media_type="application/json")
 
 
 def _reading(workers: Workers) -> APIRouter:
@@ -77,7 +78,7 @@ def _models(workers: Workers, models: Sessions[Source]) -> APIRouter:
         return sources.examples()
 
     @router.post("/models", status_code=201)
-    async def open_model(body: bodies.Open) -> dict[str, str]:
+    async def open_model(body: bodies.Open) -> Response:
         """Open an example, or upload a model. Gives its `id`, which lasts while it is used."""
         if body.example is not None and body.content is None:
             source = sources.example(body.example)
@@ -85,8 +86,8 @@ def _models(workers: Workers, models: Sessions[Source]) -> APIRouter:
             source = sources.upload(body.name, body.content)
         else:
             raise Error("no one model is given", "Give `example`, or else `name` and `content`.")
-        kind = await workers.run("kind", source)
-        return {"id": models.open(source, len(source.content or b"")), "kind": kind}
+        opened = await workers.run("opened", source)
+        return _json(encode({"id": models.open(source, len(source.content or b"")), **opened}), 201)
 
     @router.post("/models/{id}/query")
     async def query(id: str, body: bodies.Query) -> Response:

@@ -2,8 +2,10 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from cprm.formats.json_text import nests_too_deeply
+from cprm.limits import NESTING
 from cprm.limits.server import TEXT_CHARACTERS
 
 Name = Annotated[str, Field(max_length=1000)]
@@ -49,7 +51,16 @@ class Query(BaseModel):
     sentence: Name = Field("", description="Grammars: words to parse.")
 
 
-class Dialogue(BaseModel):
+class _Loose(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _shallow(cls, body: object) -> object:
+        if nests_too_deeply(body):
+            raise ValueError(f"it nests more than {NESTING} levels")
+        return body
+
+
+class Dialogue(_Loose):
     model_config = _example(
         schema=[
             {
@@ -67,7 +78,7 @@ class Dialogue(BaseModel):
     today: Name | None = Field(None, description="For dates in plain text, like 2025-03-01.")
 
 
-class Turn(BaseModel):
+class Turn(_Loose):
     """The tracker checks the rest, such as a recogniser's `hypotheses`."""
 
     model_config = ConfigDict(

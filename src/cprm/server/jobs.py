@@ -1,19 +1,34 @@
 """What a worker does for each route. JSON and pages are made here too, as that takes time."""
 
+import logging
 import pickle
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from pydantic_core import to_json
-
 import cprm
 from cprm.api.reading import reader
 from cprm.errors import Error
 from cprm.formats.files import sealed
+from cprm.formats.json_text import encode
 from cprm.server import models, pages
 from cprm.server.sources import FOLDER, Source
 from cprm.show.page import reading_part
+
+_WARNINGS = 20
+"""The most that one reply lists."""
+
+
+class _Warnings(logging.Handler):
+    """Those of the job in hand. They are for the client, and not for the server's log."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heard: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if len(self.heard) < _WARNINGS:
+            self.heard.append(record.getMessage().removeprefix("cprm: "))
 
 
 class Jobs:
@@ -21,18 +36,28 @@ class Jobs:
         self._read = reader(knowledge).read
         self._recent = lru_cache(maxsize=2)(self._read)
         """Questions come one after another about the same text."""
+        self._loaded = lru_cache(maxsize=8)(self._load)
+        self._warnings = _Warnings()
         self.reading_part("The economy is stumbling.")
+
+    def run(self, job: str, *arguments: Any) -> Any:
+        self._warnings.heard = []
+        logging.getLogger("cprm").addHandler(self._warnings)
+        try:
+            return getattr(self, job)(*arguments)
+        finally:
+            logging.getLogger("cprm").removeHandler(self._warnings)
 
     def read(self, text: str, about: str | list[str] | None) -> bytes:
         reading = self._read(text)
         if about is None:
-            return _json(reading.to_dict())
+            return self._json(reading.to_dict())
         if view := reading.about(about):
-            return _json(view.to_dict())
+            return self._json(view.to_dict())
         raise Error(f"the text does not mention {about!r}", "Give a phrase as the text has it.")
 
     def ask(self, text: str, question: str) -> bytes:
-        return _json(self._recent(text).ask(question).to_dict())
+        return self._json(self._recent(text).ask(question).to_dict())
 
     def reading_part(self, text: str) -> str:
         return str(reading_part(self._recent(text)))
@@ -40,17 +65,20 @@ class Jobs:
     def answer_part(self, text: str, question: str) -> str:
         return pages.render("answer.html", question=question, answer=self._recent(text).ask(question))
 
-    def kind(self, source: Source) -> str:
-        return type(_model(source)).__name__
+    def opened(self, source: Source) -> dict[str, Any]:
+        model, warnings = self._loaded(source)
+        return {"kind": type(model).__name__} | ({"warnings": warnings} if warnings else {})
 
     def query(self, source: Source, given: Mapping[str, Any]) -> bytes:
-        return _json(models.answer(_model(source), given))
+        return self._json(models.answer(self._loaded(source)[0], given))
 
     def picture(self, source: Source, given: Mapping[str, Any]) -> str:
-        return models.picture(_model(source), given).svg
+        return models.picture(self._loaded(source)[0], given).svg
 
     def model_part(self, source: Source, given: Mapping[str, Any]) -> str:
-        return pages.render("model.html", **models.view(_model(source), given))
+        model, warnings = self._loaded(source)
+        view = models.view(model, given)
+        return pages.render("model.html", warnings=dict.fromkeys(warnings + self._warnings.heard), **view)
 
     def tracker(self, options: Mapping[str, Any]) -> bytes:
         """Any worker may get the next turn, so the server keeps the tracker. No client sees these bytes."""
@@ -59,16 +87,17 @@ class Jobs:
     def observe(self, state: bytes, turn: Mapping[str, Any]) -> tuple[bytes, bytes]:
         tracker = pickle.loads(state)
         goal = tracker.observe(turn)
-        return pickle.dumps(tracker), _json(goal.to_dict())
+        return pickle.dumps(tracker), self._json(goal.to_dict())
 
+    def _json(self, content: dict[str, Any]) -> bytes:
+        return encode(content | {"warnings": self._warnings.heard} if self._warnings.heard else content)
 
-def _json(content: object) -> bytes:
-    return to_json(content, inf_nan_mode="null")
-
-
-@lru_cache(maxsize=8)
-def _model(source: Source) -> Any:
-    if source.content is None:
-        return cprm.load(FOLDER / source.name)
-    with sealed(source.name, source.content):
-        return cprm.load(source.name)
+    def _load(self, source: Source) -> tuple[Any, list[str]]:
+        """With its warnings, as whoever opens it next should hear them too."""
+        if source.content is None:
+            model = cprm.load(FOLDER / source.name)
+        else:
+            with sealed(source.name, source.content):
+                model = cprm.load(source.name)
+        heard, self._warnings.heard = self._warnings.heard, []
+        return model, heard

@@ -12,6 +12,7 @@ from typing import Any
 
 from numba.core import event
 
+from cprm.collector import collecting_rarely
 from cprm.errors import Error
 from cprm.limits.server import WORKER_BYTES
 from cprm.server.jobs import Jobs
@@ -73,7 +74,7 @@ def main() -> None:
     while True:
         name, arguments = receive()
         watchdog.allow(settings.seconds)
-        result = _outcome(getattr(jobs, name), arguments)
+        result = _outcome(jobs.run, (name, *arguments))
         watchdog.allow(None)
         reply(result, _peak_bytes() < most)
 
@@ -114,5 +115,5 @@ def _peak_bytes() -> int:
 
 
 if __name__ == "__main__":
-    with suppress(BrokenPipeError):
+    with suppress(BrokenPipeError), collecting_rarely():
         main()

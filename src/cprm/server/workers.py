@@ -8,7 +8,7 @@ from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from typing import Any, Self
 
-from cprm.errors import Error
+from cprm.errors import Error, warn
 from cprm.server import Settings
 from cprm.server.refusals import RefusalError
 
@@ -98,7 +98,7 @@ class Workers:
                 try:
                     return await self._start()
                 except (Error, OSError) as error:
-                    print(f"cprm: cannot start a worker: {error}", file=sys.stderr)
+                    warn(f"cannot start a worker: {error}")
                     await asyncio.sleep(10)
 
         self._starting.add(task := asyncio.create_task(replacing()))

@@ -55,7 +55,7 @@ def test_blocks_and_imports_nest_only_so_deep(tmp_path):
         outline.read(tmp_path / "0.cprm")
 
 
-@pytest.mark.parametrize("name", [r"a\u0000b", "a" * 300, "a/" * 3000])
+@pytest.mark.parametrize("name", [r"a\u0000b", r"\ud800", "a" * 300, "a/" * 3000])
 def test_an_import_of_an_impossible_name(tmp_path, name):
     (tmp_path / "a.cprm").write_text(f'import "{name}"')
     with pytest.raises(Error, match=r"line 1: .* name of a file"):
