@@ -9,8 +9,9 @@ from lxml import etree
 import cprm
 from cprm.grammar.trees import Tree
 from cprm.language.unl.graph import Arc, Graph, Node
-from cprm.show.pictures import layout
+from cprm.show.pictures import cards, layout, spans
 from cprm.show.pictures.catalogue import DRAWERS
+from cprm.show.pictures.diagram import Diagram
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 HTML = '"><script>a</script>&x;'
@@ -170,3 +171,34 @@ def test_without_graphviz_the_extra_is_named(monkeypatch):
     layout.lay_out.cache_clear()
     with pytest.raises(cprm.Error, match="`draw` extra"):
         cprm.draw(load("delivery.cprm"))
+
+
+@pytest.mark.parametrize("direction", ["TB", "LR"])
+def test_edges_that_cross_too_many_layers_go_round_the_side(direction):
+    count, side = 120, int(direction == "LR")
+    edges = [(at, at + 1) for at in range(count - 1)] + [(0, at) for at in range(2, count)]
+    assert spans.longest(count, edges[: count + 20]) == set()
+    assert len(edges) - 1 in spans.longest(count, edges)
+    links = tuple(layout.Link(*each) for each in edges)
+    laid = layout.lay_out((layout.Room(40, 40),) * count, links, direction, False)
+    last = laid.routes[-1]
+    assert last.curve[0][side] - laid.centres[0][side] == pytest.approx(20)
+    assert last.tip[side] - laid.centres[-1][side] == pytest.approx(20)
+    assert all(0 <= x <= laid.width and 0 <= y <= laid.height for x, y in last.curve)
+
+
+def test_what_is_too_large_is_refused():
+    builder = cprm.NetworkBuilder()
+    for at in range(1201):
+        builder.variable(f"v{at}", ["a", "b"]).table(f"v{at}", [0.5, 0.5])
+    with pytest.raises(cprm.Error, match=r"nodes in a picture: the limit is 1,200.*only"):
+        cprm.draw(builder.build())
+    diagram = Diagram()
+    for at in range(64):
+        diagram.node(at, cards.box("a"))
+    for pair in combinations(range(64), 2):
+        diagram.edge(*pair)
+    with pytest.raises(cprm.Error, match="edges in a picture: the limit is 2,000"):
+        diagram.figure()
+    with pytest.raises(cprm.Error, match="nodes in a tree: the limit is 5,000"):
+        cprm.draw(Tree("S", tuple(Tree("N", ("a",)) for _ in range(5000))))

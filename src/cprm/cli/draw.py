@@ -34,11 +34,9 @@ def draw(
 ) -> None:
     """Draw a model as SVG."""
     import cprm
-    from cprm.networks.notation import parse_evidence
+    from cprm.formats.files import extension, read_text
 
-    if file.lower().endswith(".txt"):
-        from cprm.formats.files import read_text
-
+    if extension(file) == ".txt":
         thing: Any = cprm.read(read_text(file))
     else:
         thing = load_model(file, system)
@@ -50,8 +48,12 @@ def draw(
         thing = _analysis(thing, parse)
     if evidence and not (hasattr(thing, "query") and hasattr(thing, "states")):
         raise Error(f"--evidence has no meaning for a {type(thing).__name__}", "Leave it out.")
-    options = {"evidence": evidence and parse_evidence(thing.states, evidence), "only": only}
-    picture = cprm.draw(thing, **{name: value for name, value in options.items() if value})
+    options: dict[str, Any] = {"only": only} if only else {}
+    if evidence:
+        from cprm.networks.notation import parse_evidence
+
+        options["evidence"] = parse_evidence(thing.states, evidence)
+    picture, output = cprm.draw(thing, **options), None if output == "-" else output
     if output:
         cprm.save(picture, output)
     if as_json:

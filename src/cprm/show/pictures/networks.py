@@ -74,10 +74,11 @@ def chosen(known: Iterable[str], only: Names) -> list[str]:
 def _parents(ground: Any, name: str, visible: set[str]) -> list[str]:
     """Those that users see, behind any helpers that grounding has put between."""
     parents = list(ground.parents(name))
+    seen = set(parents)
     for parent in parents:
-        parents += (
-            [] if parent in visible else [each for each in ground.parents(parent) if each not in parents]
-        )
+        behind = [] if parent in visible else [each for each in ground.parents(parent) if each not in seen]
+        parents += behind
+        seen.update(behind)
     return [parent for parent in parents if parent in visible]
 
 
