@@ -136,6 +136,14 @@ def test_a_late_demand_claims_an_object_that_was_made_before_it(cause):
         assert (chances([model]), model.optimal, model.objects) == (pytest.approx([0.729]), True, ())
 
 
+def test_an_assumption_that_comes_to_be_implied_is_no_needless_guess():
+    lines = ["True() -> (0.9) B", "True() -> (0.9) C", "Q -> (0.9) S\nC => S", "B => Q"]
+    for order in permutations(lines):
+        models = Theory.parse("\n".join(order)).solve(9)
+        assert chances(models) == pytest.approx([0.729, 0.081, 0.081, 0.01, 0.009])
+        assert [step.kind for step in models[0].steps if "Q" in step.effects] == ["implied"]
+
+
 def test_an_answer_does_not_depend_on_the_other_questions():
     theory = Theory.parse(
         "True() -> (0.3) Smokes(?x)\nPerson(a), Person(b)\nPerson(?x) & Smokes(?x) => Ill(?x)"

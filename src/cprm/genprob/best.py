@@ -1,7 +1,7 @@
 """The best models of a state."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from heapq import nsmallest
 from typing import NamedTuple
@@ -99,7 +99,7 @@ def _replayed(state: State, outcomes: dict[Instance, int]) -> Solution:
 
 class _Best:
     def __init__(self, state: State, k: int) -> None:
-        self._state, self._k, self._first = state, k, len(state.steps)
+        self._state, self._k = state, k
         self._search = Search(state, self._reached)
         self._found: dict[Hashable, Solution] = {}
         self._unfinished: list[Solution] = []
@@ -124,18 +124,16 @@ class _Best:
         solutions = sorted(self._found.values(), key=lambda each: each.cost)
         return Found(solutions or (self._unfinished if self._floor < math.inf else []), self._floor)
 
-    def _reached(self, finished: bool) -> None:
+    def _reached(self, steps: Sequence[Step], finished: bool) -> None:
         state, found = self._state, self._found
-        solution = Solution(
-            state.agenda.cost, tuple(state.steps[self._first :]), bool(state.agenda.postponed), not finished
-        )
+        solution = Solution(state.agenda.cost, tuple(steps), bool(state.agenda.postponed), not finished)
         if not finished:
             if not self._unfinished or len(solution.steps) <= _READABLE:
                 self._unfinished = [solution]
             return
         if self._k == 1:
             found.clear()
-        found.setdefault(identity(state, self._first) if self._k > 1 else None, solution)
+        found.setdefault(identity(state, steps) if self._k > 1 else None, solution)
         if len(found) > self._k:
             del found[max(found, key=lambda each: found[each].cost)]
         if len(found) == self._k:

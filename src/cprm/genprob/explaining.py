@@ -27,6 +27,8 @@ from cprm.genprob.state import (
 )
 from cprm.logic.terms import Term, Var, substitute, unify, variables
 
+_KNOWN, _POSITED, _FRESH = range(3)
+"""What a variable can be: a known object, also a posited one, or also one that an effect makes."""
 _SHALLOW = 4
 """Goals no deeper than this have not had time to grow."""
 
@@ -66,7 +68,7 @@ class Explanations:
         self, state: State, bounds: Bounds, demands: Sequence[Demand], landmarks: Landmarks, met: int
     ) -> None:
         self._state, self._bounds, self._landmarks, self._program = state, bounds, landmarks, state.program
-        self._variables: dict[Var, tuple[str, bool]] = {}
+        self._variables: dict[Var, tuple[str, int]] = {}
         """Those of the demands: each one's sort, and that it is posited."""
         goals = []
         for number, demand in enumerate(demands):
@@ -74,7 +76,7 @@ class Explanations:
             goals += [substitute(atom, own) for atom in demand.options[0]]
             for place, value in (each for atom in demand.options[0] for each in places(atom)):
                 if value in own:
-                    self._variables[own[value]] = (state.program.sorts.at(place), True)
+                    self._variables[own[value]] = (state.program.sorts.at(place), _POSITED)
         self._root = _Node(
             0.0, 0.0, met, chained((goal, None, 0, goal) for goal in goals), {}, {}, {}, None, 0
         )
@@ -216,19 +218,21 @@ class Explanations:
         )
 
     def _groundings(self, node: _Node, all_new: bool = False) -> Iterator[tuple[dict[Var, Any], list[New]]]:
-        """Each way to give objects to the variables that are left, but for those of fresh objects."""
-        kinds, fresh = dict(self._variables), set()
+        """Each way to give objects to the variables that are left. A fresh one may stay, for `_commit`."""
+        ranges, assumed = list(self._variables.items()), []
         for use in items(node.uses):
+            assumed += use.atoms if use.clause is None else ()
             for name, own in use.names:
-                if name in use.clause.keys:
-                    kinds[own] = (use.clause.sorts[name], name in use.clause.source.posited)
-                else:
-                    fresh.add(substitute(own, node.bindings))
-        free: dict[Var, tuple[str, bool]] = {}
-        for own, (sort, posited) in kinds.items():
-            if isinstance(value := substitute(own, node.bindings), Var) and value not in fresh:
-                free[value] = (sort, all_new or posited or free.get(value, (sort, False))[1])
-        order = sorted(free, key=lambda each: not free[each][1])
+                kind = _POSITED if name in use.clause.source.posited else _KNOWN
+                ranges.append((own, (use.clause.sorts[name], kind if name in use.clause.keys else _FRESH)))
+        free: dict[Var, tuple[str, int]] = {}
+        for own, (sort, kind) in ranges:
+            if isinstance(value := substitute(own, node.bindings), Var):
+                free[value] = (sort, max(kind, free.get(value, (sort, kind))[1], _POSITED * all_new))
+        # A fresh object of which something is assumed may be a known one, of which that is needed anyway.
+        open_ = variables_of(substitute(atom, node.bindings) for atom in assumed)
+        order = [each for each in free if free[each][1] != _FRESH or each in open_]
+        order.sort(key=lambda each: -free[each][1])
         if not order:
             yield node.bindings, []
             return
@@ -247,19 +251,21 @@ class Explanations:
         node: _Node,
         variable: Var,
         sort: str,
-        posited: bool,
+        kind: int,
         bindings: dict[Var, Any],
         made: tuple[tuple[str, New], ...],
     ) -> Iterator[tuple[dict[Var, Any], tuple[tuple[str, New], ...]]]:
         """The bindings with an object for one more variable, and the objects `made` so far."""
         state = self._state
-        if posited:
+        if kind == _FRESH:
+            yield bindings, made
+        elif kind == _POSITED:
             new = state.object((len(state.posited) + len(made), variable.name.partition(" ")[0]), variable)
             yield bindings | {variable: new}, (*made, (sort, new))
         keys = [(use.clause, substitute(use.key, bindings)) for use in items(node.uses) if use.clause]
         moved = [each for each in keys if variable in variables(each[1])]
         others = {(clause, key.args) for clause, key in keys}
-        for member in dict.fromkeys([*state.members(sort), *(each for kind, each in made if kind == sort)]):
+        for member in dict.fromkeys([*state.members(sort), *(each for own, each in made if own == sort)]):
             # Two uses must not become one instance.
             now = {(clause, substitute(key, {variable: member}).args) for clause, key in moved}
             if len(now) == len(moved) and others.isdisjoint(now) and state.decided.keys().isdisjoint(now):

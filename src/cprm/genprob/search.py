@@ -16,8 +16,8 @@ from cprm.genprob.clauses import Clause
 from cprm.genprob.conditionals import New, is_ground
 from cprm.genprob.explaining import Explanations
 from cprm.genprob.landmarks import Landmarks
-from cprm.genprob.relevance import needs_its_guesses
-from cprm.genprob.state import Conflict, Demand, Instance, State, chained, items
+from cprm.genprob.relevance import relevant
+from cprm.genprob.state import Conflict, Demand, Instance, State, Step, chained, items
 from cprm.logic.terms import Term
 
 TIE = 1e-9
@@ -31,7 +31,7 @@ _SHOWN_WAVES = 2
 
 
 class Search:
-    """From the state as it is. `reached(finished)` is called at each model, and may lower `bounds.beaten`.
+    """From the state on. `reached(steps, finished)` is told of each model, and may lower `bounds.beaten`.
 
     An unfinished model has an endless chain that could not be shown to be harmless.
     """
@@ -39,7 +39,7 @@ class Search:
     def __init__(
         self,
         state: State,
-        reached: Callable[[bool], None],
+        reached: Callable[[Sequence[Step], bool], None],
         *,
         asked: Callable[[], Sequence[Term]] = tuple,
         ignored: frozenset[Clause] = frozenset(),
@@ -209,8 +209,8 @@ class Search:
         finished = not postponed or (
             not unmet and harmless(state, (each for each, _ in postponed), self._asked(), self._ignored)
         )
-        if not unmet and needs_its_guesses(state, self._first):
-            self._reached(finished)
+        if not unmet and (steps := relevant(state, self._first)) is not None:
+            self._reached(steps, finished)
         if not finished:
             yield from self._release(postponed)
 

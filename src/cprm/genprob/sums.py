@@ -12,7 +12,7 @@ from cprm.genprob.parts import Part, guessless, split, within
 from cprm.genprob.questions import Question
 from cprm.genprob.relevance import identity
 from cprm.genprob.search import Search
-from cprm.genprob.state import Instance, OutOfStepsError, State, items
+from cprm.genprob.state import Instance, OutOfStepsError, State, Step, items
 from cprm.logic.terms import Term
 
 UNTABLED = 20_000
@@ -96,7 +96,7 @@ class _Sum:
         ignored: frozenset[Clause],
         needless: Container[Instance],
     ) -> None:
-        self._state, self._questions, self._first = state, questions, len(state.steps)
+        self._state, self._questions = state, questions
         self._search = Search(
             state, self._reached, asked=self._open, ignored=ignored, needless=needless, weighs=True
         )
@@ -133,18 +133,15 @@ class _Sum:
         )
         return [atom for each in unsettled for atom in each.atoms + each.absent]
 
-    def _reached(self, finished: bool) -> None:
+    def _reached(self, steps: Sequence[Step], finished: bool) -> None:
         state = self._state
-        if not finished or (key := identity(state, self._first)) in self._seen:
+        if not finished or (key := identity(state, steps)) in self._seen:
             return
         self._seen.add(key)
         self._total = log_add(self._total, -state.agenda.cost)
         true: list[Question]
         if self._questions is None:
-            true = [
-                Question((atom,))
-                for atom in _named(atom for step in state.steps[self._first :] for atom in step.atoms)
-            ]
+            true = [Question((atom,)) for atom in _named(atom for step in steps for atom in step.atoms)]
         else:
             true = [each for each in self._questions if each.holds(state.facts)]
         for each in true:
