@@ -6,6 +6,7 @@ import cprm
 from cprm.formats import companies, corpus
 from cprm.formats.corpus import Corpus
 from cprm.formats.journal import Journal
+from cprm.reading.corpus.companies import Companies
 
 CLEAN = [("Peru fell, hard.", ("1",)), ("Two\nlines", ("2",))]
 
@@ -156,3 +157,11 @@ def test_a_damaged_batch_is_not_recalled(tmp_path):
     journal = Journal(path)
     assert journal.recall("a") is None
     journal.close(finished=True)
+
+
+def test_a_name_matches_however_it_is_typed(tmp_path):
+    (tmp_path / "c.csv").write_text(
+        "company\nNestl\xe9 S.A.\nBell\xa0& Sons\nBell & Sons\n", encoding="utf-8"
+    )
+    found = Companies(companies.read(tmp_path / "c.csv")).named_in("Nestle\u0301, NESTLE, Bell and Sons")
+    assert found == {"Nestl\xe9 S.A.": ["Nestle\u0301", "NESTLE"], "Bell & Sons": ["Bell and Sons"]}

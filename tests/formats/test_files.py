@@ -42,3 +42,9 @@ def test_loading_leaves_the_collector_as_it_was(tmp_path):
     with pytest.raises(Error):
         cprm.load(tmp_path / "missing.cprm")
     assert gc.get_threshold() == before
+
+
+@pytest.mark.parametrize("call", [cprm.load, cprm.read_corpus, lambda wrong: cprm.save("a.cprm", wrong)])
+def test_what_is_no_path(call):
+    with pytest.raises(Error, match="a list is no path"):
+        call([])

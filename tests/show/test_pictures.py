@@ -202,3 +202,12 @@ def test_what_is_too_large_is_refused():
         diagram.figure()
     with pytest.raises(cprm.Error, match="nodes in a tree: the limit is 5,000"):
         cprm.draw(Tree("S", tuple(Tree("N", ("a",)) for _ in range(5000))))
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "said"),
+    [("garden.cprm", 3, "no posterior"), ("repair_shop.cprm", {"broken": -1}, "cannot hold -1")],
+)
+def test_what_is_no_state_of_the_model(name, state, said):
+    with pytest.raises(cprm.Error, match=said):
+        cprm.draw(load(name), state)

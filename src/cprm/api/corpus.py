@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from cprm.errors import Error, Location, unknown, warn
 from cprm.formats import companies as company_files
 from cprm.formats import rows as row_files
 from cprm.formats.corpus import Corpus, Record
-from cprm.formats.files import PathLike, extension, is_device, is_zipped, replacing
+from cprm.formats.files import PathLike, extension, is_device, is_zipped, place_of, replacing
 from cprm.formats.journal import Journal
 from cprm.parallel import Executor
 from cprm.prose import counted
@@ -28,6 +29,7 @@ from cprm.reading.results import Reading
 from cprm.tabular import Tabular
 
 Row = dict[str, Any]
+Listing = PathLike | Mapping[str, Iterable[str]] | Iterable[str]
 Question = tuple[str, dict[str, list[str]] | None]
 """A text, and the companies to report on with their spellings. With None, its main subject."""
 
@@ -58,7 +60,7 @@ def read_corpus(
     *,
     column: str | None = None,
     keep: Iterable[str] | str = (),
-    companies: PathLike | Mapping[str, Iterable[str]] | None = None,
+    companies: Listing | None = None,
     by: str | None = None,
     date: str = "date",
     day_first: bool | None = None,
@@ -69,25 +71,31 @@ def read_corpus(
 ) -> "CorpusReading":
     """Read a folder, a JSON Lines file or a CSV column, lazily and in order.
 
-    `keep` names the columns to copy. `companies` is a table, or a mapping to aliases. `by` is "day" or
-    "week", for `sums()` over the column `date`. With `whole`, a row also holds its reading's `to_dict()`.
+    `keep` names the columns to copy. `companies` is a table, a list of names or a mapping to aliases.
+    `by` is "day" or "week", for `sums()` over the column `date`. With `whole`, a row also holds its
+    reading's `to_dict()`.
     """
     files = [knowledge] if isinstance(knowledge, str | Path) else knowledge
     paths = tuple(str(Path(each).absolute()) for each in files)  # type: ignore[union-attr]
-    listed = (
-        companies if companies is None or isinstance(companies, Mapping) else company_files.read(companies)
-    )
-    kept = list(dict.fromkeys([keep] if isinstance(keep, str) else keep))
+    place_of(source)
+    without: list[PathLike] = [companies] if isinstance(companies, str | os.PathLike) else []
+    listed = _listed(companies)
+    kept = list(dict.fromkeys(map(str, [keep] if isinstance(keep, str) else keep or ())))
     subject = "about" if listed is None else "company"
     tally = None if by is None else partial(Tally, by, subject, day_first)
     if tally:
         tally()
-    without = [companies] if isinstance(companies, str | Path) else []
-    corpus = partial(Corpus, source, column, [*kept, *[date] * bool(by)])
+    corpus = partial(Corpus, source, None if column is None else str(column), [*kept, *[date] * bool(by)])
     executor = Executor(workers, processes=True, scheduler=scheduler)
-    return CorpusReading(
-        corpus, without, kept, None if listed is None else Companies(listed), tally, whole, paths, executor
-    )
+    return CorpusReading(corpus, without, kept, listed, tally, whole, paths, executor)
+
+
+def _listed(companies: Listing | None) -> Companies | None:
+    if companies is None:
+        return None
+    if isinstance(companies, str | os.PathLike):
+        return Companies(company_files.read(companies))
+    return Companies(companies if isinstance(companies, Mapping) else dict.fromkeys(companies, ()))
 
 
 @dataclass(repr=False, eq=False)
@@ -95,7 +103,7 @@ class CorpusReading(Tabular):
     """Its rows are dicts. Each pass over them reads the corpus. A bad record is a row with an `error`."""
 
     _corpus: Callable[[Iterable[PathLike]], Corpus]
-    _without: list[str | Path]
+    _without: list[PathLike]
     _kept: list[str]
     _companies: Companies | None
     _tally: Callable[[], Tally] | None
@@ -132,14 +140,14 @@ class CorpusReading(Tabular):
 
     def save(self, path: PathLike, kind: str | None = None) -> None:
         """Write the rows, whole or not at all. After an interruption, the same call goes on from there."""
-        target = Path(path)
+        where, target = place_of(path), Path(path)
         kind = kind or extension(path)[1:]
         if kind not in row_files.FORMATS:
-            raise unknown("format", kind, row_files.FORMATS, Location(str(path)))
-        draft, notes = (target.with_name(f"{target.name}.{end}") for end in ("part", "journal"))
+            raise unknown("format", kind, row_files.FORMATS, where)
+        draft, notes = (Path(f"{target}.{end}") for end in ("part", "journal"))
         corpus = self._corpus([*self._without, target, draft, notes])
         if corpus.is_file(target):
-            raise Error("the output would replace the corpus", "Give it another name.", Location(str(path)))
+            raise Error("the output would replace the corpus", "Give it another name.", where)
         journal, finished = None if is_device(path) else Journal(notes), False
         try:
             with replacing(path, draft) as file:
@@ -186,6 +194,8 @@ class CorpusReading(Tabular):
                     yield dict.fromkeys(self.columns) | {"source": _source(record.where)} | kept | row
             progress.share = corpus.share
             self.on_progress(progress)
+        if not progress.records:
+            warn("the corpus holds no documents.")
         self._summed = tally
 
     def _batches(self, corpus: Corpus) -> Iterator[_Batch]:

@@ -166,7 +166,7 @@ def _read_corpus(
     from cprm.show.pictures import draw
 
     given["keep"] = [name.strip() for names in given.get("keep", ()) for name in names.split(",") if name]
-    given = {"workers": None, "companies": dict.fromkeys(about, ()) if about else None} | given
+    given = {"workers": None, "companies": about or None} | given
     corpus = read_corpus(file, by=period, whole=as_json and not period, knowledge=knowledge, **given)
     with _progress_bar(corpus, shown=bool(output or period) or not sys.stdout.isatty()):
         if output:

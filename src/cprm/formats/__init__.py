@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import Any
 
 from cprm.collector import collecting_rarely
-from cprm.errors import Error, Location, located, unknown
-from cprm.formats.files import PathLike, extension, read_bytes, write_text
+from cprm.errors import Error, located, unknown
+from cprm.formats.files import PathLike, extension, place_of, read_bytes, write_text
 
 _MODULES = {
     ".cprm": "cprm",
@@ -56,7 +56,7 @@ _SIGNS = {
 
 def load(path: PathLike, **options: Any) -> Any:
     """Open any supported file, gzipped or not. Its extension names the format."""
-    with located(Location(str(path))), collecting_rarely():
+    with located(place_of(path)), collecting_rarely():
         read = _format(_signed_extension() if str(path) == "-" else extension(path)).read
         accepted = list(signature(read).parameters)[1:]
         for option in options.keys() - accepted:
@@ -66,7 +66,7 @@ def load(path: PathLike, **options: Any) -> Any:
 
 def save(thing: object, path: PathLike) -> None:
     """Write a model or data in the format that the extension names, whole or not at all."""
-    with located(Location(str(path))), collecting_rarely():
+    with located(place_of(path)), collecting_rarely():
         module = _format(extension(path))
         if not hasattr(module, "write"):
             raise Error("this format is read but not written", "Save it as .cprm.")

@@ -28,7 +28,9 @@ def read(path: PathLike) -> dict[str, list[str]]:
     for number, row in enumerate(found):
         aliases = [each.strip() for column in others for each in _BETWEEN.split(row[column]) if each.strip()]
         if row[name]:
-            companies.setdefault(row[name], []).extend(aliases)
+            companies.setdefault(" ".join(row[name].split()), []).extend(aliases)
         elif aliases:
             raise Error(f"the alias {aliases[0]!r} has no company", "Name it.", found.where(number))
+    if not companies:
+        raise Error("no company is listed", "Give one or more.", found.header)
     return companies

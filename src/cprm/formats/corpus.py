@@ -20,6 +20,7 @@ from cprm.formats.files import PathLike, extension, is_zipped, read_text, readin
 from cprm.formats.json_text import object_in
 from cprm.formats.table import SEPARATORS, find_separator
 from cprm.limits.corpora import RECORD_CHARACTERS, REREAD_LINES
+from cprm.prose import counted
 from cprm.sheets.cells import natural
 
 _OBJECTS, _TABLES, _TEXTS = (".jsonl", ".ndjson"), (".csv", ".tsv"), (".txt", ".text", ".md")
@@ -163,7 +164,8 @@ class Corpus:
                 cells = [separator.join(cells)] if len(header) == 1 else cells
                 if len(cells) < needed or any(map(str.strip, cells[needed:])):
                     yield Record(
-                        where, error=f"the row has {len(cells)} cells, but the header names {needed}"
+                        where,
+                        error=f"the row has {counted(len(cells), 'cell')}, but the header names {needed}",
                     )
                 else:
                     text, *kept = (cells[at].strip() for at in positions)

@@ -135,6 +135,13 @@ def replacing(path: PathLike, draft: Path | None = None) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
+def place_of(path: object) -> Location:
+    """For a public function to begin with, as its caller may have given anything."""
+    if not isinstance(path, str | os.PathLike):
+        raise Error(f"a {type(path).__name__} is no path", "Give the name of a file.")
+    return Location(str(path))
+
+
 def extension(path: PathLike) -> str:
     """In lower case, and before any `.gz`."""
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix

@@ -8,6 +8,7 @@ from typing import Any
 from cprm.errors import Error, Location, warn
 from cprm.formats.json_text import object_in
 from cprm.formats.table import HINT, find_separator, header_position, split_records
+from cprm.prose import counted
 
 Line = tuple[Location, str]
 Rows = Iterator[tuple[Location, dict[str, Any] | Error]]
@@ -41,7 +42,7 @@ def _table(first: Line, rest: Iterator[Line]) -> Rows:
         try:
             cells = _cells((where, text), separator)
             if len(cells) != len(header):
-                raise Error(f"the row has {len(cells)} cells, but the header names {len(header)}")
+                raise Error(f"the row has {counted(len(cells), 'cell')}, but the header names {len(header)}")
         except Error as error:
             yield where, error
             continue

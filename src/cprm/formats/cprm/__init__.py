@@ -57,7 +57,7 @@ def read(path: PathLike) -> Any:
         raise KnowledgeError(dict(Counter(each.keyword for each in statements)), knowledge.where)
     first = statements[0]
     if first.keyword not in _MODULE_OF_KEYWORD:
-        raise unknown("statement", first.keyword, _MODULE_OF_KEYWORD, first.where)
+        raise unknown("statement", first.keyword or first.text[:40], _MODULE_OF_KEYWORD, first.where)
     kind = _MODULE_OF_KEYWORD[first.keyword]
     return _module("coordinated" if kind != "actions" and _runs_in_time(statements) else kind).read(
         statements

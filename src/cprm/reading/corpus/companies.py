@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from unicodedata import normalize
 
 from cprm.errors import Error
 from cprm.language.aliases import LEGAL_FORMS
 
-_TOKEN = re.compile(r"\w+|&")
+_TOKEN = re.compile(r"[\w\u0300-\u036f]+|&")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _FORMS = sorted(LEGAL_FORMS - {"co", "company", "group", "holding", "holdings"})
 LEGAL_FORM = "|".join(r"\.?".join(each) for each in _FORMS)
 """A pattern for what may follow a name and be left out, such as Inc or S.A."""
@@ -17,7 +19,7 @@ Key = tuple[str, ...]
 
 
 class Companies:
-    """Aliases match whole words, and the longest wins: "Tata Motors" is not "Tata".
+    """Aliases match whole words, and the longest wins: "Tata Motors" is not "Tata". Accents do not count.
 
     Letter case counts only where it tells a name from a word. "target" is not Target and "It" is not IT,
     unless the text has no capitals at all.
@@ -26,7 +28,9 @@ class Companies:
     def __init__(self, aliases: Mapping[str, Iterable[str] | str]) -> None:
         self._known: dict[Key, list[tuple[str, str]]] = {}
         for company, others in aliases.items():
-            for alias in (company, *([others] if isinstance(others, str) else others)):
+            for alias in (company, *([others] if isinstance(others, str) else others or ())):
+                if not isinstance(alias, str):
+                    raise Error(f"{alias!r} is no name of a company", "Give each as text.")
                 self._known.setdefault(_key(alias), []).append((company, alias))
         for company in aliases:
             short = _LEGAL_END.sub("", company).rstrip(", ")
@@ -41,7 +45,7 @@ class Companies:
     def named_in(self, text: str) -> dict[str, list[str]]:
         """Each company in order of mention, with the ways in which the text spells it."""
         tokens, caseless = list(_TOKEN.finditer(text)), text.islower()
-        words = [each.group().casefold() for each in tokens]
+        words = [_plain(each[0]) for each in tokens]
         found: dict[str, list[str]] = {}
         free = 0
         for at, word in enumerate(words):
@@ -58,7 +62,13 @@ class Companies:
 
 
 def _key(alias: str) -> Key:
-    return tuple(each.casefold() for each in _TOKEN.findall(alias))
+    return tuple(map(_plain, _TOKEN.findall(alias)))
+
+
+def _plain(word: str) -> str:
+    if not word.isascii():
+        word = _ACCENT.sub("", normalize("NFKD", word))
+    return "and" if word == "&" else word.casefold()
 
 
 def _is_name(written: str, alias: str) -> bool:

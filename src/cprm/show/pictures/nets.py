@@ -52,6 +52,8 @@ def net(model: Net, marking: Any = None) -> Picture:
     for name, tokens in marking.items():
         if name not in homes:
             raise unknown("place", name, homes)
+        if not -1e-9 < tokens < float("inf"):
+            raise Error(f"{name} cannot hold {tokens} tokens", "Give 0 or more.")
         totals[homes[name]] = totals.get(homes[name], 0) + tokens
     # A subnet is drawn as one transition until tokens are inside it.
     declared = {each.name for each in model.places}

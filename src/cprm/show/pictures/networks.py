@@ -17,7 +17,10 @@ def network(
     model: Any, posterior: Any = None, *, evidence: Mapping[str, Any] | None = None, only: Names = None
 ) -> Picture:
     """Each variable with its `posterior`, or with what `evidence` makes of it. `only` names those to draw."""
-    if posterior is not None and not isinstance(next(iter(posterior.values()), {}), Mapping):
+    if posterior is not None and not (
+        isinstance(posterior, Mapping)
+        and all(isinstance(e, Mapping) and e for e in islice(posterior.values(), 1))
+    ):
         raise Error("the second argument is no posterior", "Give what `query` returns, or `evidence=`.")
     names = chosen(model.variables, only)
     check_size(len(names), remedy="Name the variables to draw with `only` (--only).")
@@ -64,7 +67,7 @@ def chosen(known: Iterable[str], only: Names) -> list[str]:
         return list(known)
     spelled = {name.lower(): name for name in known} | {name: name for name in known}
     names = []
-    for name in [only] if isinstance(only, str) else only:
+    for name in map(str, only if isinstance(only, Iterable) and not isinstance(only, str) else [only]):
         if not (found := spelled.get(name) or spelled.get(name.lower())):
             raise unknown("variable", name, known)
         names.append(found)
