@@ -1,7 +1,6 @@
 """What can go wrong: one exception that names the place, the cause and the remedy, and one way to warn."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
 from typing import NamedTuple
@@ -72,14 +71,23 @@ def whole(what: str, value: object, least: int = 1) -> int:
     return int(value)
 
 
-@contextmanager
-def located(where: Location | None) -> Iterator[None]:
-    """Give this location to any `Error` from the block that has none."""
-    try:
-        yield
-    except Error as error:
-        error.where = error.where or where
-        raise
+class located:  # noqa: N801
+    """Give this location to any `Error` from the block that has none.
+
+    Readers enter it for every line, so it is a class, which is several times faster than a generator.
+    """
+
+    __slots__ = ("_where",)
+
+    def __init__(self, where: Location | None) -> None:
+        self._where = where
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Error):
+            error.where = error.where or self._where
 
 
 def warn(message: object, where: Location | None = None) -> None:
