@@ -7,7 +7,7 @@ could help, by meeting a demand or a negation, are watched from the start.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
@@ -22,7 +22,7 @@ from cprm.genprob.search import TIE
 from cprm.genprob.state import OutOfStepsError
 from cprm.genprob.theory import Theory
 from cprm.grammar.chart import Chart, Edge
-from cprm.grammar.meanings import OF_PARSES, OF_WORDS, Watched, atoms_of, meanings
+from cprm.grammar.meanings import OF_PARSES, OF_WORDS, Labels, Watched, atoms_of, meanings
 from cprm.grammar.results import JointParse, Parses
 from cprm.grammar.translation import word_name
 from cprm.grammar.trees import Tree
@@ -40,6 +40,8 @@ class _Knowledge(NamedTuple):
     """The patterns by which it can, each in its clause."""
     forms: frozenset[str]
     """The constants of the theory."""
+    plain: Callable[[Term], Term]
+    """Gives the atom that stands for all that cost the same."""
 
 
 class _Reading(NamedTuple):
@@ -73,7 +75,7 @@ class JointSearch:
         self._monotone = knowledge.relaxed is None and not self._solver.state.program.guards
         self._cores: list[tuple[float, frozenset[Term]]] = []
         """Dearest first: the least cost for any parse that has some atoms."""
-        self._watched = Watched(_sensitive(knowledge.helping, Facts(atoms)))
+        self._watched = Watched(_sensitive(knowledge.helping, Facts(atoms)), knowledge.plain)
         self._bounds: dict[frozenset[Term], float] = {}
         if knowledge.relaxed:
             relaxed = knowledge.relaxed.extended(stated).solver(limit, named).best(1)
@@ -138,7 +140,7 @@ class JointSearch:
         """The best model if there is one, the floor of the search, and the atoms that led to its cost."""
         blamed = self._solver.state.blamed = set()
         solutions, floor = self._solver.best(1, atoms)
-        core = frozenset(blamed.intersection(atoms))
+        core = frozenset(map(self._watched.plain, blamed.intersection(atoms)))
         if core and self._monotone:
             self._cores.append((min([floor, *(each.cost for each in solutions)]), core))
             self._cores.sort(key=lambda each: -each[0])
@@ -148,9 +150,10 @@ class JointSearch:
         """Solve the theory for one parse. True if that has shown more atoms to matter."""
         tree = self._chart.tree(edges, self._words)
         atoms = [atom for atom in atoms_of(self._chart, edges) if atom.functor in self._used]
+        plain = frozenset(map(self._watched.plain, atoms))
         if tree in self._readings:
             reading = self._readings[tree]
-            cost, blamed = reading.solution.cost if reading else math.inf, frozenset(atoms)
+            cost, blamed = reading.solution.cost if reading else math.inf, plain
         else:
             solutions, floor, blamed = self._solve(atoms)
             cost = solutions[0].cost if solutions else math.inf
@@ -160,7 +163,7 @@ class JointSearch:
             scores = sorted(each.log_probability for each in self._readings.values() if each)
             self._beaten = scores[-self._k] + TIE if len(scores) >= self._k else -math.inf
         if cost <= bound + TIE or not (new := [atom for atom in blamed if atom not in self._watched]):
-            return cost > bound + TIE and any(atom not in self._watched for atom in atoms)
+            return cost > bound + TIE and any(atom not in self._watched for atom in plain)
         self._watched.add(new)
         return True
 
@@ -211,6 +214,8 @@ def _prepared(theory: Theory) -> _Knowledge:
         frozenset(
             value for rule in theory.conditionals for atom, _ in rule.literals() for _, value in places(atom)
         ),
+        # Where variables range over sorts, each label is an object that can cost something.
+        (lambda atom: atom) if program.guards else Labels(theory.conditionals),
     )
 
 

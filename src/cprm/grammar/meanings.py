@@ -1,17 +1,19 @@
 """What a theory sees of a parse, and the best parses that differ in what it sees."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache
 from heapq import heappop, heappush
 from itertools import count, product
 from typing import Any, NamedTuple
 
+from cprm.genprob.conditionals import Conditional
 from cprm.grammar.chart import Chart, Edge, Node, fold
 from cprm.grammar.heads import head_child
 from cprm.grammar.kernels import WORD
 from cprm.grammar.productions import Word
 from cprm.grammar.translation import word_name
-from cprm.logic.terms import Term, Var, match
+from cprm.logic.terms import Term, Var, match, variables
 
 OF_WORDS = {"Word": 2, "Next": 2}
 """The predicates that hold of a sentence, with their numbers of arguments."""
@@ -19,6 +21,8 @@ OF_PARSES = {"Tag": 2, "Depends": 4, "Phrase": 4}
 """Those that hold of one of its parses."""
 _HEADS = {"Tag": (0,), "Depends": (0, 1), "Phrase": (3,)}
 """Their arguments that are the head words of phrases."""
+_LABELS = {"Tag": 1, "Depends": 2}
+"""Where the labels begin among their arguments."""
 _EMPTY, _OTHER = "", "some word"
 """In place of the head of a phrase that has no word, and of a head that no watched atom mentions."""
 _Heads = tuple[str, ...]
@@ -63,10 +67,46 @@ def _built(chart: Chart, edge: Edge, heads: _Heads) -> tuple[_Heads, list[Term]]
     return (head,), [*atoms, Term("Phrase", (label, word_name(start), word_name(end - 1), head))]
 
 
+class Labels:
+    """Takes labels that a theory cannot tell apart for one, so that what is learned of one holds of all.
+
+    A word has one tag and depends on one head, so no parse has two atoms that are made one.
+    """
+
+    def __init__(self, rules: Iterable[Conditional]) -> None:
+        self._patterns: dict[Term, list[Var]] = {}
+        """The labels of each atom of the theory, with those of its variables that occur again."""
+        for rule in rules:
+            times = Counter(each for atom, _ in rule.literals() for each in variables(atom))
+            for atom, _ in rule.literals():
+                if atom.functor in _LABELS:
+                    pattern = Term(atom.functor, atom.args[_LABELS[atom.functor] :])
+                    self._patterns.setdefault(pattern, []).extend(
+                        v for v in variables(pattern) if times[v] > 1
+                    )
+        self._firsts: dict[Hashable, tuple[str, ...]] = {}
+        self._first = cache(self._first_like)
+
+    def __call__(self, atom: Term) -> Term:
+        if (at := _LABELS.get(atom.functor)) is None:
+            return atom
+        return Term(atom.functor, atom.args[:at] + self._first(atom.functor, atom.args[at:]))
+
+    def _first_like(self, predicate: str, labels: tuple[str, ...]) -> tuple[str, ...]:
+        seen = (
+            (pattern, *(found[each] for each in read))
+            for pattern, read in self._patterns.items()
+            if (found := match(pattern, Term(predicate, labels))) is not None
+        )
+        return self._firsts.setdefault((predicate, *seen), labels)
+
+
 class Watched:
     """The atoms that are known to matter, and patterns of those that may."""
 
-    def __init__(self, patterns: Iterable[Term]) -> None:
+    def __init__(self, patterns: Iterable[Term], plain: Callable[[Term], Term]) -> None:
+        self.plain = plain
+        """Gives the atom that stands for all like it."""
         self.built: dict[Any, tuple[_Heads, list[Term]]] = {}
         """What `_built` gave before, since each new watch goes over the same edges again."""
         self._atoms: set[Term] = set()
@@ -128,7 +168,7 @@ def meanings(
     outside = {chart.root: 0.0}
     built: dict[Node, list[Meaning]] = defaultdict(list)
     users: dict[Node, list[tuple[Edge, int]]] = defaultdict(list)
-    kept: Counter[Any] = Counter()
+    kept: dict[Hashable, int] = {}
 
     def offer(edge: Edge, choices: Iterable[tuple[Meaning, ...]]) -> None:
         for parts in choices:
@@ -136,7 +176,8 @@ def meanings(
             if slack < room:
                 heappush(agenda, (slack, next(order), edge, parts))
 
-    while agenda and agenda[0][0] < (room := chart.log_probability - floor(_NO_ATOMS)):
+    room = chart.log_probability - floor(_NO_ATOMS)
+    while agenda and agenda[0][0] < room:
         slack, _, what, which = heappop(agenda)
         if isinstance(which, int):
             edge = chart.edge(what, which)
@@ -151,11 +192,12 @@ def meanings(
                 heappush(agenda, (outside[what] + other.regret, next(order), what, which + 1))
             continue
         node, meaning = what.node, _meaning(chart, watched, slack - outside[what.node], what, which)
-        kept[key := (node, meaning.heads, meaning.atoms)] += 1
-        if kept[key] > k or (meaning.atoms and chart.log_probability - slack <= floor(meaning.atoms)):
+        kept[key] = times = kept.get(key := (node, meaning.heads, meaning.atoms), 0) + 1
+        if times > k or chart.log_probability - slack <= floor(meaning.atoms):
             continue
         if node == chart.root:
             yield meaning
+            room = chart.log_probability - floor(_NO_ATOMS)
         for edge, position in users[node]:
             options = [[meaning] if at == position else built[part] for at, part in enumerate(edge.parts)]
             # An empty phrase can be both parts of an edge.
@@ -173,7 +215,8 @@ def _meaning(
     for part in parts:
         heads, atoms = heads + part.heads, atoms | part.atoms if atoms else part.atoms
     if (key := (edge.node, edge.number, heads)) not in watched.built:
-        watched.built[key] = _built(chart, edge, heads)
+        heads, found = _built(chart, edge, heads)
+        watched.built[key] = heads, list(map(watched.plain, found))
     heads, found = watched.built[key]
     if new := watched.among(found):
         atoms = atoms.union(new)
