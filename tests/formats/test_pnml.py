@@ -106,3 +106,24 @@ def test_refusals_name_the_cause_and_the_line(load, body, message):
     with pytest.raises(cprm.Error, match=message) as caught:
         load(f"{NODES}\n{body}")
     assert caught.value.line == 3
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        '><toolspecific tool="ProM" version="6.4" activity="$invisible$"/>',
+        '><toolspecific tool="StochasticPetriNet"><property key="invisible">true</property></toolspecific>',
+        ' invisible="true">',
+    ],
+)
+def test_an_invisible_transition_is_silent_whatever_its_label(load, flag, tmp_path):
+    label = "<name><text>check</text></name></transition>"
+    nodes = f'<place id="r"/><transition id="t1"{flag}{label}<transition id="t2">{label}'
+    net = load(NODES + nodes + arc("p", "t1") + arc("t1", "q") + arc("q", "t2") + arc("t2", "r"))
+    assert [each.name for each in net.transitions if each.silent] == ["check_t1"]
+    for name in ("saved.pnml", "saved.cprm"):
+        cprm.save(net, tmp_path / name)
+        assert cprm.load(tmp_path / name).transitions == net.transitions
+    fit = net.learn([{"case": 1, "activity": "check", "timestamp": time} for time in (1, 2, 3)]).fit
+    assert (fit["check_t1"].counted, fit["check_t2"].counted) == pytest.approx((3, 3))
+    assert not any("Taken as silent" in note for note in fit.notes)

@@ -106,6 +106,8 @@ def test_oversized_nets_are_refused_before_they_are_built():
         (NetBuilder().place("a").place("a"), "declared twice"),
         (NetBuilder().place("a", 1.5), "cannot be 1.5"),
         (NetBuilder().place("a").transition("t", "b"), "unknown place 'b'"),
+        (NetBuilder().transition("t", priority=1.5), "priority of t cannot be 1.5"),
+        (NetBuilder().transition("t", priority=1 << 32), "priority of t cannot be"),
         (NetBuilder().transition("t", rate=-1), "rate of t cannot be -1"),
         (NetBuilder().transition("t", delay="uniform(3, 1)"), "high of t cannot be 1"),
         (NetBuilder().parameter("a", "b").parameter("b", "a"), "depend on each other"),

@@ -160,3 +160,9 @@ def test_a_sweep_compares_scenarios():
     assert simulated.rows[0].measures["queue"] == pytest.approx(0.75, abs=0.01)
     with pytest.raises(Error, match="with arrival = -1, the rate of arrive"):
         net.sweep({"arrival": [1, -1]})
+
+
+@pytest.mark.parametrize("quantity", ["queue / 2", "1 / queue", "log(queue - 1)"])
+def test_only_counts_have_a_distribution_of_tokens(quantity):
+    with pytest.raises(Error, match="Give a whole number"):
+        queue(3, rate=1).steady_state().tokens(quantity)

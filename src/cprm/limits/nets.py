@@ -12,6 +12,12 @@ UNBOUNDED_STATES = 5_000_000
 """The same, for a search that goes on in a net known to be unbounded."""
 STATE_BYTES = 6 << 30
 """The markings and edges of a state space."""
+SUCCESSOR_WORDS = 1 << 26
+"""Transitions, multiplied by the 62-bit words of one marking, in a search."""
+STRENGTH = 1e100
+"""A rate or weight that is solved for is within this factor of 1."""
+PRIORITY = 1_000_000
+"""Either way from 0."""
 STEP_BYTES = 1 << 28
 """The markings passed through in one exact tick of the step clock."""
 INSTANT_FIRINGS = 10_000_000

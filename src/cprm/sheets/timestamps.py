@@ -1,6 +1,5 @@
 """A column of timestamps as numbers. Dates may be spelled in any usual way that has only one reading."""
 
-import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -25,6 +24,7 @@ SECONDS = {
     "years": 31557600.0,
 }
 _SHORT = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_LATEST = 1e30
 _EPOCH = datetime(1970, 1, 1)
 _NUMBER = re.compile(r"[-+]?(?:\d[\d.,' \u00a0\u202f]*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _COMPACT = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?")
@@ -56,7 +56,7 @@ class Calendar(NamedTuple):
     def number(self, what: str, cell: Any) -> float:
         """An option's time, which is written like the column's."""
         with suppress(ValueError, TypeError, OverflowError):
-            if self.seconds is None and math.isfinite(value := float(cell)):
+            if self.seconds is None and abs(value := float(cell)) < _LATEST:
                 return value
             if self.seconds and not isinstance(cell, int | float):
                 return (_seconds(instant(cell, self.order)) - self.origin) / self.seconds
@@ -111,8 +111,9 @@ def _unit(unit: str) -> float:
 
 
 def _finite(times: Floats, cells: Sequence[Any], where: Callable[[int], Location]) -> Floats:
-    for row in np.flatnonzero(~np.isfinite(times))[:1].tolist():
-        cause = f"the timestamp {str(cells[row])!r} is not a number, as others are"
+    for row in np.flatnonzero(~(np.abs(times) < _LATEST))[:1].tolist():
+        fault = "too large" if np.isfinite(times[row]) else "not a number, as others are"
+        cause = f"the timestamp {str(cells[row])[:80]!r} is {fault}"
         raise Error(cause, "Write it like 1234.5.", where(row))
     return times
 

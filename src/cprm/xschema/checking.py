@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from math import inf
-from numbers import Real
+from numbers import Integral, Real
 
 from cprm import limits
 from cprm.errors import Error, unknown
-from cprm.limits.nets import TOKENS
+from cprm.limits.nets import PRIORITY, TOKENS
 from cprm.logic.expressions import Expression, names, write
 from cprm.xschema.net import Net
 from cprm.xschema.parts import ALL, LAWS, Arc, Colour, Delay, Parameter, Place, Transition
@@ -76,6 +76,9 @@ class Scope:
             "", "", lambda arcs: tuple(Arc("", a.weight) for a in arcs), lambda e: e
         )
         _reads(tokenless.expressions(), self._readable, "place or parameter", variables)
+        if not isinstance(transition.priority, Integral) or abs(transition.priority) > PRIORITY:
+            cause = f"the priority of {transition.name} cannot be {str(transition.priority)[:40]}"
+            raise Error(cause, f"Give a whole number, at most {PRIORITY:,} either way.")
         if transition.delay:
             check_delay(transition.name, transition.delay)
         if call := transition.call:

@@ -1,14 +1,15 @@
 """The reachable markings of a net (Definitions 5-7), found in stretches between which the store can grow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from cprm import limits
 from cprm.errors import Error, whole
 from cprm.inference.markov.chain import Chain, grown
-from cprm.limits.nets import STATE_BYTES, STATES, UNBOUNDED_STATES
+from cprm.limits.nets import STATE_BYTES, STATES, SUCCESSOR_WORDS, UNBOUNDED_STATES
 from cprm.logic.expressions import Expression, names
 from cprm.prose import some
 from cprm.xschema import frontier, layout, table
@@ -17,7 +18,7 @@ from cprm.xschema.flat import HIDDEN
 from cprm.xschema.formulas import Ints
 from cprm.xschema.growth import pumped
 from cprm.xschema.net import Net
-from cprm.xschema.program import Lowered
+from cprm.xschema.program import Lowered, Program
 
 _STRETCH = 1 << 23
 _ANCESTORS = 2000
@@ -49,7 +50,7 @@ class Exploration:
         )
         self._program = lowered.program(layout.widths(self._least.tolist()))
         first = layout.pack(self._program.fields, initial)
-        self._batch = frontier.batch(self._program, len(first))
+        self._batch = _new_batch(self._program, len(first))
         self._store = _new_store(first, len(net.transitions), edges)
         self.tally = self._store.tally[0]
         self._census = layout.Census(len(initial))
@@ -113,23 +114,28 @@ class Exploration:
     def _player(self) -> Player:
         return Player(self._lowered)
 
-    def _ancestry(self, state: int, most: float = np.inf) -> Ints:
+    def _ancestry(self, state: int, most: float = np.inf) -> Iterator[Ints]:
         path = [state]
         while path[-1] and len(path) < most:
             path.append(int(self._store.parents[path[-1]]))
-        return layout.unpack(self._program.fields, self._store.rows[path[::-1]])
+        for rows in np.array_split(path[::-1], 1 + len(path) // 64):
+            yield from layout.unpack(self._program.fields, self._store.rows[rows])
 
-    def _firings(self, path: Ints) -> list[int]:
-        player = self._player
-        return [
-            next(number for number in player.enabled(here) if (player.after(here, number) == there).all())
-            for here, there in pairwise(path)
-        ]
+    def _firings(self, path: Iterable[Ints]) -> list[int]:
+        player, arcs, found = self._player, self._lowered.arcs, []
+        for here, there in pairwise(path):
+            changed = here != there
+            touches = np.bincount(arcs["rule"], changed[arcs["place"]], len(self.net.transitions))
+            able = (touches == np.count_nonzero(changed)).tolist()
+            likely = (each for each in player.enabled(here) if able[each])
+            found.append(next(each for each in likely if (player.after(here, each) == there).all()))
+        return found
 
     def _proof_of_growth(self) -> str | None:
         """Look behind the fullest and the latest marking for one that it covers."""
+        most = min(_ANCESTORS, 2 + _STRETCH // (1 + len(self._least)))
         for state in {self.census.fullest, int(self.tally["found"]) - 1}:
-            path = self._ancestry(state, _ANCESTORS)
+            path = np.array(list(self._ancestry(state, most)))
             for first in np.flatnonzero((path[:-1] <= path[-1]).all(axis=1))[-1:]:
                 firings = self._firings(path[first:])
                 if (place := pumped(self._lowered, path[first:], firings, self._watched)) is not None:
@@ -173,7 +179,7 @@ class Exploration:
         self._program = self._lowered.program(layout.widths(self._least.tolist()))
         rows = layout.repack(old, self._program.fields, self._store.rows, int(self.tally["found"]))
         self._store = self._store._replace(rows=rows)
-        self._batch = frontier.batch(self._program, rows.shape[1])
+        self._batch = _new_batch(self._program, rows.shape[1])
         self._index(len(self._store.slots))
 
     def _bytes(self) -> int:
@@ -194,6 +200,13 @@ class Exploration:
             cause += f", when {self.net.places[place].name} had grown to {self.census.most[place]:,} tokens"
         raising = ", or raise max_states" if found > self._limit else ""
         return Error(cause, f"Simulate the net, start it with fewer tokens, give places a capacity{raising}.")
+
+
+def _new_batch(program: Program, words: int) -> frontier.Batch:
+    """It has room for every transition's successor of one marking."""
+    what = "transitions, multiplied by the words of a marking"
+    limits.check(what, len(program.rules) * words, SUCCESSOR_WORDS, "Simulate the net.")
+    return frontier.batch(program, words)
 
 
 def _new_store(first: Ints, transitions: int, edges: bool) -> frontier.Store:

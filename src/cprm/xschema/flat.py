@@ -6,7 +6,7 @@ from math import inf
 from cprm import limits
 from cprm.errors import Error
 from cprm.limits.nets import NODES
-from cprm.logic.expressions import Apply, Expression, Name, apply, fold, join
+from cprm.logic.expressions import Apply, Expression, Name, apply, fold, join, names
 from cprm.xschema.checking import check_distinct
 from cprm.xschema.net import Net
 from cprm.xschema.parts import Arc, Call, Delay, Parameter, Place, Transition
@@ -183,6 +183,14 @@ def degree(transition: Transition) -> Expression:
 
 def capacities(net: Net) -> dict[str, Expression]:
     return {place.name: place.capacity for place in net.places if place.capacity is not None}
+
+
+def erlang_stages(transition: Transition) -> tuple[Expression, Delay] | None:
+    """What `staged` takes for an Erlang delay with one server and a fixed number of stages."""
+    delay = transition.delay
+    if delay is None or delay.law != "erlang" or transition.servers != 1 or names(delay.arguments[0]):
+        return None
+    return delay.arguments[0], Delay("exponential", delay.arguments[1:])
 
 
 def staged(net: Net, stages: Mapping[str, tuple[Expression, Delay]]) -> Net:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from cprm.inference.markov.chain import Floats, inflows
+from cprm.errors import Error
+from cprm.inference.markov.chain import Floats, Indices, inflows
+from cprm.limits.nets import STRENGTH
 from cprm.logic.expressions import Expression
 from cprm.xschema import flat
 from cprm.xschema.checking import check_delay
@@ -35,6 +37,7 @@ class Process:
         search.forget_index()
         self.markings = search.markings
         self._graph, self._labels, kinds = search.graph()
+        _check_strengths(net, self._graph.rates, self._labels)
         self.stopped, self._vanishing = kinds == STOPPED, kinds == VANISHING
         self._reduction = self._embedding = None
         self.chain, self.states = self._graph, np.arange(len(kinds))
@@ -79,6 +82,14 @@ class Process:
         return inflows(self._graph, shares, self._labels, len(self._net.transitions))
 
 
+def _check_strengths(net: Net, strengths: Floats, labels: Indices) -> None:
+    """Past the limit, their products and ratios would overflow."""
+    for edge in (strengths.argmin(), strengths.argmax()) if len(strengths) else ():
+        if not 1 / STRENGTH <= strengths[edge] <= STRENGTH:
+            cause = f"the rate or weight of {net.transitions[labels[edge]].name} can be {strengths[edge]:g}"
+            raise Error(cause, f"To solve the net, keep it from {1 / STRENGTH:g} to {STRENGTH:g}.")
+
+
 def erlang_stages(net: Net, timed: bool) -> dict[str, tuple[Expression, Delay]]:
     """Erlang delays as stages. Fixed delays are left as they are, unless the question is `timed`."""
     stages = {}
@@ -87,8 +98,8 @@ def erlang_stages(net: Net, timed: bool) -> dict[str, tuple[Expression, Delay]]:
             continue
         law, arguments = each.delay
         check_delay(each.name, each.delay)
-        if law == "erlang" and each.servers == 1 and not any(isinstance(value, tuple) for value in arguments):
-            stages[each.name] = (arguments[0], Delay("exponential", arguments[1:]))
+        if (own := flat.erlang_stages(each)) and not isinstance(arguments[-1], tuple):
+            stages[each.name] = own
         elif law == "erlang":
             raise NotMarkovError(
                 f"the Erlang delay of {each.name} has several servers or depends on the marking"

@@ -12,7 +12,7 @@ from cprm.inference.markov.long_run import absorption, long_run
 from cprm.inference.markov.transient import Uniformised
 from cprm.logic.expressions import apply
 from cprm.tabular import Tabular
-from cprm.xschema.checking import moment
+from cprm.xschema.checking import moment, whole
 from cprm.xschema.embedding import NotMarkovError
 from cprm.xschema.layout import Markings
 from cprm.xschema.model import Model, Named, totalled
@@ -56,7 +56,11 @@ class Distribution(Tabular):
         """The probability of each number of tokens in a place."""
         counts, which = np.unique(self._markings.values(self._model.expression(place)), return_inverse=True)
         chances = np.bincount(which, self._probabilities).tolist()
-        return {int(count): chance for count, chance in zip(counts, chances, strict=True) if chance}
+        return {
+            whole(count, f"the tokens of {place}"): chance
+            for count, chance in zip(counts.tolist(), chances, strict=True)
+            if chance
+        }
 
     def _expect(self, values: Floats) -> float:
         return float((np.where(self._probabilities > 0, values, 0) * self._probabilities).sum())

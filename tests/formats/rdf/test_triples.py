@@ -81,3 +81,19 @@ def test_nothing_is_fetched(load):
 def test_mistakes(load, text, message):
     with pytest.raises(cprm.Error, match=message):
         load(text)
+
+
+@pytest.mark.parametrize(("link", "what"), [("subClassOf", "classes"), ("subPropertyOf", "properties")])
+def test_hierarchies_are_at_most_300_deep(load, link, what):
+    chain = "".join(
+        f"<urn:x#a{at}> <http://www.w3.org/2000/01/rdf-schema#{link}> <urn:x#a{at + 1}> .\n"
+        for at in range(300)
+    )
+    with pytest.raises(cprm.Error, match=f"{what} above one: the limit is 300"):
+        load(chain, "o.ttl").to_model()
+
+
+def test_a_file_past_the_limit_is_not_parsed(load, monkeypatch):
+    monkeypatch.setattr("cprm.limits.rdf.BYTES", 99)
+    with pytest.raises(cprm.Error, match="too many bytes of RDF"):
+        load("?" * 100)

@@ -191,6 +191,7 @@ def test_a_net_too_large_to_list(shared):
         ([(1, "begin", 1)], {"silent": ["begin"]}, "said to be silent"),
         ([(1, "begin", 1)], {"untill": 3}, "Did you mean 'until'"),
         ([(1, "begin", 5)], {"until": 3}, "after `until`"),
+        ([(1, "begin", 1e308)], {}, "too large"),
         ([(1, "begin", 1)], {"level": 95}, "level cannot be"),
         ([(1, "begin", 1)], {"prior": -1}, "prior cannot be"),
         ([(1, "begin", 1.7e9), (1, "close", 1.7e9 + 60)], {}, "share a clock"),

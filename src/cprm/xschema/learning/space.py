@@ -54,15 +54,14 @@ class Space:
 
     def __init__(self, net: Net, draws: Draws | None = None, entries: int = 0) -> None:
         self.draws, self.first = draws, 1 + entries
-        stages = {
-            each.name: _stages(each.delay) for each in net.transitions if each.delay and _is_staged(each)
-        }
+        stages = {each.name: own for each in net.transitions if (own := flat.erlang_stages(each))}
         self.approximated = [
             each.name
             for each in net.transitions
             if each.delay and each.delay.law != "exponential" and each.name not in stages
         ]
-        plain = [_exponential(each) if each.name in self.approximated else each for each in net.transitions]
+        inexact = set(self.approximated)
+        plain = [_exponential(each) if each.name in inexact else each for each in net.transitions]
         self.net = net = flat.staged(replace(net, transitions=tuple(plain)), stages)
         lowered = Lowered(flat.bind(net))
         self.places, self.declared, self._player = lowered.places, tuple(lowered.initial()), Player(lowered)
@@ -151,15 +150,6 @@ def slope(up: Floats, down: Floats) -> Floats:
     """That of a logarithm, from the results at `nudged` values."""
     with np.errstate(all="ignore"):
         return np.nan_to_num(np.log(up / down) / (2 * _NUDGE), posinf=0, neginf=0)
-
-
-def _is_staged(transition: Transition) -> bool:
-    delay = transition.delay
-    return bool(delay and delay.law == "erlang" and transition.servers == 1 and not names(delay.arguments[0]))
-
-
-def _stages(delay: Delay) -> tuple[Expression, Delay]:
-    return delay.arguments[0], Delay("exponential", delay.arguments[1:])
 
 
 def _exponential(transition: Transition) -> Transition:
