@@ -9,7 +9,7 @@ YALE = EXAMPLES / "yale.cprm"
 
 def test_json_is_the_result_and_the_model_is_saved(cli, tmp_path):
     finished = cli(
-        "project", "-", "spin,shoot", "--json", "--model", tmp_path / "net.cprm", stdin=YALE.read_text()
+        "project", "-", "spin,shoot", "--json", "--save-model", tmp_path / "net.cprm", stdin=YALE.read_text()
     )
     assert json.loads(finished.stdout) == cprm.load(YALE).project(["spin", "shoot"]).to_dict()
     assert "alive.true" in cprm.load(tmp_path / "net.cprm").places

@@ -78,7 +78,7 @@ def test_gaussian_observations_match_enumeration(model_of):
     assert model.viterbi(rows).log_probability == pytest.approx(math.log(max(paths.values())))
     assert model.filter([{"heat": 900}]).log_evidence == pytest.approx(math.log(0.5) + norm(3, 2).logpdf(900))
     assert model.filter([{"heat": "1,5"}]).log_evidence == model.filter(rows[:1]).log_evidence
-    with pytest.raises(cprm.Error, match="not a number"):
+    with pytest.raises(cprm.Error, match="may part thousands or mark decimals"):
         model.filter([{"heat": "1,500"}])
 
 

@@ -10,8 +10,8 @@ from coordinated.random_models import RandomModel
 from scipy import stats
 
 import cprm
-from cprm.coordinated.particles import gates
 from cprm.inference.junction import ImpossibleError
+from cprm.xschema.simulation import gates
 
 MANY = {"particles": 20_000}
 

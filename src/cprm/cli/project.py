@@ -24,7 +24,7 @@ def project(
     entails: Annotated[
         str | None, Option(help="A formula: must it hold after the actions? If not, show a counterexample.")
     ] = None,
-    model: Annotated[
+    save_model: Annotated[
         str | None, Option(help="Save the compiled coordinated model as this .cprm file.")
     ] = None,
     as_json: AsJson = False,
@@ -49,8 +49,8 @@ def project(
         result = theory.entails(entails, plan, given or ())
     else:
         result = (theory.most_probable if best else theory.project)(plan, given or ())
-    if model is not None:
-        save(theory.model, model)
+    if save_model is not None:
+        save(theory.model, save_model)
     if as_json:
         print_json((result.history if history else result).to_dict())
     else:

@@ -1,12 +1,12 @@
 """`cprm track`: follow a dynamic or coordinated model over time."""
 
-import json
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from cprm.cli.assignments import assignments
 from cprm.cli.learn.rates import (
     Activities,
     Columns,
@@ -19,8 +19,8 @@ from cprm.cli.learn.rates import (
     Until,
     log_options,
 )
-from cprm.cli.output import AsJson, print_json
-from cprm.errors import Error
+from cprm.cli.output import AsJson, print_json, print_json_line
+from cprm.errors import Error, warn
 
 if TYPE_CHECKING:
     from cprm.coordinated.results import Beliefs
@@ -85,7 +85,7 @@ def track(
         raise Error(cause, "Leave out one option, or ask the question that it belongs to.")
     if not isinstance(loaded := load(model), CoordinatedModel | Net):
         raise Error(f"{model} holds no model that runs in time", "Give it `dynamic` attributes or places.")
-    loaded = loaded.with_parameters(notation.parameters(parameters)) if parameters else loaded
+    loaded = loaded.with_parameters(notation.parameters(assignments(parameters))) if parameters else loaded
     rows: Any = ()
     if observations is not None and not stream:
         rows = table.read(observations) if observations == "-" else load(observations)
@@ -122,7 +122,8 @@ def track(
         )
     if output:
         save(shown.Columns(result, show or []), output)
-        print(*shown.caveat(result), end="" if result.exact else "\n", file=sys.stderr)
+        for note in shown.caveat(result):
+            warn(note)
     if as_json:
         print_json(result.to_dict())
     elif not output:
@@ -132,6 +133,7 @@ def track(
 def _cases(model: Any, log: Any, options: Any, exact: bool, output: str | None, as_json: bool) -> None:
     from cprm.coordinated import logs
     from cprm.formats import save
+    from cprm.show.coordinated import caveat
     from cprm.show.logs import show
 
     cases = logs.track(model, log, **options)
@@ -139,9 +141,8 @@ def _cases(model: Any, log: Any, options: Any, exact: bool, output: str | None, 
         raise Error(f"the cases can be followed only by {cases.method}", "Leave out --exact.")
     if output:
         save(cases, output)
-        print(*cases.misfits.values(), *cases.notes, sep="\n", file=sys.stderr)
-        if not cases.exact:
-            print(f"Approximate, by {cases.method}.", file=sys.stderr)
+        for note in (*cases.misfits.values(), *cases.notes, *caveat(cases)):
+            warn(note)
     if as_json:
         print_json(cases.to_dict())
     elif not output:
@@ -150,7 +151,7 @@ def _cases(model: Any, log: Any, options: Any, exact: bool, output: str | None, 
 
 def _stream(tracker: "Tracker", do: dict[int, dict[str, str]], names: list[str], as_json: bool) -> None:
     """A row that is refused is reported, and its tick passes unobserved."""
-    from cprm.coordinated.evidence import TICK
+    from cprm.coordinated.encoder import TICK
     from cprm.formats.stream import rows
     from cprm.show.coordinated import caveat, line
 
@@ -171,15 +172,15 @@ def _stream(tracker: "Tracker", do: dict[int, dict[str, str]], names: list[str],
             beliefs = advance(row, tick)
         except Error as error:
             error.where, refused = where, refused + 1
-            print(f"cprm: {error}", file=sys.stderr)
+            warn(error)
             if numbered or tick is None:
                 continue  # The next row says which tick it is.
             beliefs = advance({}, tick)
-        notes, noted = [] if noted else caveat(beliefs), True
-        print(
-            json.dumps(beliefs.to_dict()) if as_json else "\n".join([*notes, line(beliefs, names)]),
-            flush=True,
-        )
+        if as_json:
+            print_json_line(beliefs.to_dict())
+        else:
+            print(*([] if noted else caveat(beliefs)), line(beliefs, names), sep="\n", flush=True)
+        noted = True
     if refused:
         raise Error(f"{refused:,} of the rows were refused", "Their ticks count as unobserved.")
     for late in (each for each in do if each >= tracker.ticks):

@@ -54,7 +54,11 @@ def walk(
 
 
 class Chain:
-    """Every marking that a net can reach from its declared one, under one setting of its parameters."""
+    """Every marking that a net can reach from its declared one, under one setting of its parameters.
+
+    It serves the reader's schemas, which are so small that dense algebra is quicker than loading the kernels
+    of `inference.markov`.
+    """
 
     def __init__(self, clock: StepClock, parameters: Parameters) -> None:
         self.markings, starts, ends, probabilities = walk(clock, _check, parameters)

@@ -11,13 +11,13 @@ import numpy as np
 from cprm.coordinated.engine import Belief, Engine, Estimates, Marginal, Runs
 from cprm.coordinated.evidence import MISSING, Column, Evidence, Shape
 from cprm.coordinated.gaussians import MOMENTS, Gaussian, dynamics
-from cprm.coordinated.parts import groups
 from cprm.errors import Error
 from cprm.inference import kalman
 from cprm.inference.approximate import Approximation
 from cprm.inference.graph import Floats
 from cprm.inference.junction import TooLargeError
 from cprm.inference.temporal.interface import ImpossibleTickError
+from cprm.logic.graphs import groups
 from cprm.relational.classes import PREVIOUS
 
 
@@ -111,11 +111,12 @@ class Continuous:
             if not sensor.deviations.all():
                 raise Error(f"{name} has no density where its deviation is 0", "Give it some noise.")
             given = ~np.isnan(values)
-            logs = np.subtract.outer(values[given], sensor.offsets)
+            logs = np.subtract.outer(sensor.offsets, np.append(values[given], 0))
             logs *= logs
-            logs *= -0.5 / sensor.deviations**2
-            logs -= np.log(sensor.deviations * math.sqrt(2 * math.pi))
-            columns[sensor.regime] = Column(np.where(given, given.cumsum() - 1, MISSING), [], logs)
+            logs *= -0.5 / sensor.deviations[:, None] ** 2
+            logs -= np.log(sensor.deviations[:, None] * math.sqrt(2 * math.pi))
+            logs[:, -1] = 0
+            columns[sensor.regime] = Column(np.where(given, given.cumsum() - 1, MISSING), [], logs.T)
         return replace(evidence, columns=columns)
 
     def log_evidence(self, evidence: Evidence) -> float:

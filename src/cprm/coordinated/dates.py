@@ -1,15 +1,14 @@
 """Rows that have a date in place of a tick."""
 
-import logging
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
 
-from cprm.errors import Error, Location
+from cprm.errors import Error, Location, warn
 from cprm.inference.graph import Integers
-from cprm.xschema.learning import timestamps
+from cprm.sheets import timestamps
 
 HEADINGS = frozenset({"date", "datetime", "time", "timestamp"})
 _REMEDY = "Number the rows in a column `tick`, or name this one in `ignore` (--ignore) if each row is a tick."
@@ -32,6 +31,8 @@ def ticks_of(cells: Sequence[Any], where: Callable[[int], Location]) -> tuple[In
         cause = f"{cells[at]} is no whole number of ticks from the first date, if a tick is {told}"
         raise Error(cause, _REMEDY, where(at))
     if skipped := int(times.max()) // step - len(gaps):
-        message = "cprm: %s: a tick is taken to be %s, so ticks with no row pass unobserved (%d in all)."
-        logging.getLogger("cprm").warning(message, where(0), told, skipped)
+        warn(
+            f"a tick is taken to be {told}, so ticks with no row pass unobserved ({skipped} in all).",
+            where(0),
+        )
     return times // step, length

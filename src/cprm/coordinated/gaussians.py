@@ -1,12 +1,11 @@
 """Continuous attributes, each a linear Gaussian of others, with its numbers chosen by a discrete regime."""
 
 from collections.abc import Mapping, Sequence
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
 
-from cprm.coordinated.specification import REGIME, Normal, Specification, public
+from cprm.coordinated.specification import REGIME, Normal, Specification, parents_first, public
 from cprm.errors import Error, Location, located, unknown
 from cprm.inference.graph import Floats
 from cprm.inference.kalman import Dynamics
@@ -75,12 +74,8 @@ def ground_gaussians(specification: Specification) -> dict[str, Gaussian]:
             found[public(f"{instance}.{name}")] = _gaussian(
                 specification, instance, of, public(regime), rules
             )
-    try:
-        order = TopologicalSorter({name: each.parents for name, each in found.items()}).static_order()
-        return {name: found[name] for name in order if name in found}
-    except CycleError as error:
-        cause = f"attributes depend on each other within a tick: {' -> '.join(error.args[1])}"
-        raise Error(cause, "Read one as `previous.NAME`.") from None
+    order = parents_first({name: each.parents for name, each in found.items()}, found)
+    return {name: found[name] for name in order}
 
 
 def dynamics(gaussians: Mapping[str, Gaussian], regimes: Sequence[int]) -> Dynamics:
@@ -93,9 +88,8 @@ def dynamics(gaussians: Mapping[str, Gaussian], regimes: Sequence[int]) -> Dynam
                 weight
             )
     spread = np.eye(len(position))
-    for row in range(
-        len(position)
-    ):  # Parents come first, so substitution inverts I - now, and zeros stay exact.
+    # Parents come first, so substitution inverts I - now, and zeros stay exact.
+    for row in range(len(position)):
         spread[row] += now[row] @ spread
     chosen = np.array(
         [

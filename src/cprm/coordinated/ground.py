@@ -2,19 +2,19 @@
 
 import copy
 from collections.abc import Iterable
-from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from cprm.coordinated.gaussians import ground_gaussians
-from cprm.coordinated.specification import Specification, public, visible
+from cprm.coordinated.specification import Specification, parents_first, public, visible
 from cprm.coordinated.wiring import Wiring
 from cprm.errors import Error, unknown
 from cprm.logic.expressions import Apply, Expression, Name, fold, join, names, parse, substitute, write
 from cprm.networks.definitions import Deterministic
 from cprm.relational.classes import PREVIOUS
 from cprm.relational.grounding import Grounding, Node
-from cprm.relational.tables import BOOLEAN, COMPARISONS, cases, numbered, true_position
+from cprm.relational.tables import BOOLEAN, COMPARISONS, cases, numbered
+from cprm.sheets.cells import true_position
 
 WATCHED = "(watched)"
 """The attribute that `Ground.watching` adds."""
@@ -112,16 +112,8 @@ class Ground:
             )
             for name, node in grounding.nodes().items()
         }
-        try:
-            order = TopologicalSorter(
-                {name: now(node.parents) for name, node in nodes.items()}
-            ).static_order()
-            return {name: nodes[name] for name in order}
-        except CycleError as error:
-            cycle = " -> ".join(name for name in error.args[1] if name in self.states)
-            raise Error(
-                f"attributes depend on each other within a tick: {cycle}", "Read one as `previous.NAME`."
-            ) from None
+        order = parents_first({name: now(node.parents) for name, node in nodes.items()}, self.states)
+        return {name: nodes[name] for name in order}
 
     def _flat(self, condition: Expression) -> Expression:
         def total(name: str) -> Expression:

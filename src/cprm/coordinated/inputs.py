@@ -79,12 +79,13 @@ class Inputs:
 
 
 def _through(entry: Input, column: Column, values: Integers) -> Likelihoods:
-    logs = column.logs(values)
-    if entry.table is not None and column.densities is not None:
-        logs = logs[:, entry.table.argmax(axis=1)]  # The parents decide the regime.
-    elif entry.table is not None:
+    if entry.table is None:
+        logs = column.logs(values)
+    elif column.densities is not None:
+        logs = column.logs(entry.table.argmax(axis=1))  # The parents decide the regime.
+    else:
         with np.errstate(divide="ignore"):
-            logs = np.log(np.exp(logs) @ entry.table.T)
+            logs = np.log(np.exp(column.logs(values)) @ entry.table.T)
     return Likelihoods(logs, np.where(column.codes == MISSING, len(logs) - 1, column.codes))
 
 

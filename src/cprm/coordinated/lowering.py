@@ -15,6 +15,7 @@ from cprm.errors import Error
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.temporal.circuit import Factor, Scope, Slice
 from cprm.logic.expressions import Expression, fold, names, write
+from cprm.logic.graphs import groups
 from cprm.networks.lowering import Lowering
 from cprm.relational.classes import PREVIOUS
 from cprm.relational.grounding import Node
@@ -111,7 +112,7 @@ def components(ground: Ground, shape: Shape, dropped: Collection[str] = ()) -> I
             read = node.parents if node.condition is None else names(node.condition)
             links += [[key(each, tick) for each in (name, *read)]] * (name not in dropped)
     by_key = dict(zip(keys, found, strict=True))
-    for members in parts.groups(links):
+    for members in groups(links):
         attributes = [name for name in members if name in ground.states]
         helpers = [
             {*attributes, *(name[1:] for name in members if name.startswith(f"{tick}("))} for tick in range(2)

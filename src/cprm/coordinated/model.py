@@ -12,8 +12,9 @@ import numpy as np
 from cprm import limits
 from cprm.coordinated.clusters import Clustered
 from cprm.coordinated.continuous import Continuous
+from cprm.coordinated.encoder import Encoder, Interventions, folded
 from cprm.coordinated.engine import Engine
-from cprm.coordinated.evidence import Encoder, Evidence, Interventions, Shape, folded
+from cprm.coordinated.evidence import Evidence, Shape
 from cprm.coordinated.ground import WATCHED, Ground
 from cprm.coordinated.methods import Choice, Options, choose
 from cprm.coordinated.results import Beliefs, Chance, Track, Trajectories, Trajectory
@@ -24,6 +25,7 @@ from cprm.errors import Error, Location, whole
 from cprm.inference.junction import ImpossibleError, TooLargeError
 from cprm.inference.temporal.interface import ImpossibleTickError
 from cprm.limits.coordinated import TICKS
+from cprm.prose import counted, some
 from cprm.relational.classes import PREVIOUS
 
 Names = Iterable[str]
@@ -45,8 +47,7 @@ class Summary(NamedTuple):
         return {"kind": "coordinated model", **self._asdict()}
 
     def __str__(self) -> str:
-        counts = {name.removesuffix("s"): getattr(self, name) for name in self._fields[2:6]}
-        sizes = ", ".join(f"{count:,} {name}{'s' * (count != 1)}" for name, count in counts.items())
+        sizes = ", ".join(counted(getattr(self, name), name[:-1]) for name in self._fields[2:6])
         head = f"Coordinated model {self.name}, on the {self.clock} clock: {sizes}."
         if self.markings is None:
             return f"{head}\nExact inference does not fit, so answers will be approximate."
@@ -269,9 +270,8 @@ class CoordinatedModel:
             yield
         except ImpossibleTickError as found:
             seen = sorted(evidence.part(found.tick, found.tick + 1).observed)
-            listed = ", ".join(seen[:8]) + (", ..." if len(seen) > 8 else "")
             error = ImpossibleError(
-                f"what is observed at tick {first + found.tick} ({listed}) is impossible",
+                f"what is observed at tick {first + found.tick} ({some(seen, 8)}) is impossible",
                 "Check it against the earlier rows, or give it some probability in the model.",
             )
             error.where = evidence.locate(found.tick)

@@ -1,7 +1,7 @@
 """Interventions and parameters as they are typed on a command line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from cprm.errors import Error
 
@@ -11,16 +11,17 @@ def interventions(texts: Iterable[str]) -> dict[int, dict[str, str]]:
     for text in texts:
         if not (parts := re.fullmatch(r"\s*(\d{1,18})\s*:([^=]+)=(.+)", text)):
             raise Error(f"cannot read the intervention {text!r}", "Write it like 3:m1.wear=low.")
-        found.setdefault(int(parts[1]), {})[parts[2].strip()] = parts[3].strip()
+        tick, name, value = int(parts[1]), parts[2].strip(), parts[3].strip()
+        if found.setdefault(tick, {}).setdefault(name, value) != value:
+            raise Error(f"{name} is given two values at tick {tick}", "Keep one.")
     return found
 
 
-def parameters(texts: Iterable[str]) -> dict[str, float]:
+def parameters(texts: Mapping[str, str]) -> dict[str, float]:
     found = {}
-    for text in texts:
-        name, _, value = text.partition("=")
+    for name, text in texts.items():
         try:
-            found[name.strip()] = float(value)
+            found[name] = float(text)
         except ValueError:
-            raise Error(f"cannot read the setting {text!r}", "Write it like crews=2.") from None
+            raise Error(f"cannot set {name} to {text!r}", "Give a number, like crews=2.") from None
     return found

@@ -1,7 +1,7 @@
 """Each independent part of the net as one variable over its markings, with a sparse table for one tick."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from cprm.inference.markov.chain import from_edges, sources
 from cprm.inference.markov.transient import Uniformised
 from cprm.limits.coordinated import PART_STATES, PRODUCTS
 from cprm.logic.expressions import Apply, Name, names
+from cprm.logic.graphs import groups
 from cprm.xschema import flat, layout
 from cprm.xschema.embedding import NotMarkovError
 from cprm.xschema.exploration import Exploration, UnboundedError
@@ -67,24 +68,6 @@ class _Found(NamedTuple):
     starts: Integers
     ends: Integers
     probabilities: Floats
-
-
-def groups(links: Iterable[Iterable[str]]) -> list[list[str]]:
-    """The names that are linked to each other, directly or not, in the order in which they first come."""
-    leaders: dict[str, str] = {}
-
-    def leader(name: str) -> str:
-        while (above := leaders.setdefault(name, name)) != name:
-            leaders[name] = name = leaders[above]
-        return name
-
-    for linked in map(list, links):
-        for name in linked:
-            leaders[leader(name)] = leader(linked[0])
-    found: dict[str, list[str]] = {}
-    for name in leaders:
-        found.setdefault(leader(name), []).append(name)
-    return list(found.values())
 
 
 def touched(transition: Transition) -> list[str]:

@@ -8,9 +8,9 @@ import numpy as np
 from cprm.coordinated.engine import Estimates, Marginal, Runs, Value
 from cprm.coordinated.evidence import MISSING
 from cprm.coordinated.specification import visible
-from cprm.errors import Error, unknown
+from cprm.errors import Error, UnknownNameError, unknown_key
 from cprm.inference.approximate import Approximation
-from cprm.networks.results import Result, UnknownNameError
+from cprm.networks.results import Result
 from cprm.tabular import Tabular
 
 
@@ -64,10 +64,7 @@ class Beliefs(Result, Tabular, Mapping[str, Mapping[Value, float]]):
         }
 
     def __repr__(self) -> str:
-        parts = (
-            f"{name}: " + ", ".join(f"{value} {p:.4g}" for value, p in self[name].items()) for name in self
-        )
-        return self._describe(parts, len(self))
+        return self._describe_marginals(self)
 
 
 class Track(Result, Tabular, Sequence[Beliefs]):
@@ -86,9 +83,9 @@ class Track(Result, Tabular, Sequence[Beliefs]):
     def names(self) -> tuple[str, ...]:
         return tuple(visible(self._estimates.names))
 
-    def series(self, name: str) -> dict[Value, np.ndarray]:
-        """For each value of a variable, its probability at every tick."""
-        values, probabilities = _marginal(self._estimates, name, slice(None))
+    def series(self, name: str, ticks: slice = slice(None)) -> dict[Value, np.ndarray]:
+        """For each value of a variable, its probability at every tick, or at some."""
+        values, probabilities = _marginal(self._estimates, name, ticks)
         columns = probabilities.T
         columns.flags.writeable = False
         return dict(zip(values, columns, strict=True))
@@ -235,8 +232,7 @@ def _marginal(estimates: Estimates, name: str, ticks: slice) -> Marginal:
     try:
         return estimates.marginal(name, ticks)
     except KeyError:
-        error = unknown("variable", name, visible(estimates.names))
-        raise UnknownNameError(error.cause, error.remedy) from None
+        raise unknown_key("variable", name, visible(estimates.names)) from None
 
 
 def _plain(beliefs: Beliefs) -> dict[str, dict[str, float]]:

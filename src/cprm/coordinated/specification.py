@@ -1,8 +1,9 @@
 """A coordinated model as it is written: classes and instances, the net that each class owns, and a clock."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from cprm.errors import Error, Location, unknown
@@ -104,6 +105,16 @@ def public(name: str) -> str:
         if name.startswith((f"{UNNAMED}.", f"previous.{UNNAMED}."))
         else name
     )
+
+
+def parents_first(parents: Mapping[str, Iterable[str]], shown: Container[str]) -> list[str]:
+    """Some variables, each after its parents of the same tick. A message names only those in `shown`."""
+    try:
+        return [name for name in TopologicalSorter(parents).static_order() if name in parents]
+    except CycleError as error:
+        cycle = " -> ".join(name for name in error.args[1] if name in shown)
+        cause = f"attributes depend on each other within a tick: {cycle}"
+        raise Error(cause, "Read one as `previous.NAME`.") from None
 
 
 def visible(names: Iterable[str]) -> list[str]:

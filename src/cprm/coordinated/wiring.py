@@ -12,7 +12,8 @@ from cprm.limits.coordinated import NET_NODES
 from cprm.logic.expressions import Apply, Expression, Name, apply, fold, join
 from cprm.relational.classes import Class
 from cprm.relational.scope import Scope
-from cprm.relational.tables import COMPARISONS, numerals, true_position
+from cprm.relational.tables import COMPARISONS, numerals
+from cprm.sheets.cells import true_position
 from cprm.xschema import flat
 from cprm.xschema.checking import check_distinct, value_names
 from cprm.xschema.flat import HIDDEN
@@ -46,6 +47,7 @@ class Wiring:
         """For each attribute that the net sets, and each value: the transitions that do so."""
         self.owners: dict[str, str] = {}
         """The instance that each declared place and transition belongs to."""
+        self._counted: dict[int, tuple[dict[str, float], bool]] = {}
         behaviours = specification.behaviours
         nets = [
             (name, of, behaviours[of.name].net)
@@ -62,7 +64,7 @@ class Wiring:
             places += [each.rewritten(prefix, partial(fold, values=values)) for each in net.places]
             for each in net.transitions:
                 with located(behaviours[of.name].where.get(each.name)):
-                    transitions.append(self._transition(instance, of, each, values))
+                    transitions.append(self.grounded(instance, of, each, values))
             self.owners |= {prefix + name: instance for name, *_ in (*net.places, *net.transitions)}
         self.declared = replace(specification.shared, places=tuple(places), transitions=tuple(transitions))
         check_distinct(self.declared)
@@ -120,9 +122,10 @@ class Wiring:
     def _with_attributes(self, net: Net) -> Net:
         return replace(net, places=(*net.places, *map(Place, self.reads)))
 
-    def _transition(
+    def grounded(
         self, instance: str, of: Class, transition: Transition, values: Mapping[str, float]
     ) -> Transition:
+        """One instance's copy, with the `values` of its parameters. It notes what that reads and writes."""
         plain = {name for name, _ in transition.variables} | {
             ALL.text,
             *value_names(self._specification.shared.colours),
@@ -141,14 +144,15 @@ class Wiring:
             match expression:
                 case Apply(sign, (Name(left), Name(right))) if sign in COMPARISONS:
                     for at, (attribute, value) in enumerate(((left, right), (right, left))):
-                        if attribute not in values and value in (domain := states.get(target(attribute), ())):
-                            pair = (change(Name(attribute)), _numbers(domain)[domain.index(value)])
+                        own = () if attribute in values else states.get(target(attribute), ())
+                        if own and value in (numbers := self._numbers(own)[0]):
+                            pair = (change(Name(attribute)), numbers[value])
                             return Apply(sign, pair[::-1] if at else pair)
                 case Name(text) if text in values or (text in plain and text not in of.externals):
                     return values.get(text, expression)
                 case Name(text) if (name := target(text)) in states:
                     self.reads[public(name)] = len(states[name])
-                    return _number(public(name), _numbers(states[name]))
+                    return _number(public(name), *self._numbers(states[name]))
                 case Name(text):
                     if "." not in text and text not in of.externals:
                         raise Error(f"{text} is a value, not a quantity", "Compare an attribute with it.")
@@ -176,21 +180,23 @@ class Wiring:
             ).append(name)
         return transition.rebuilt(name, "", move, change)
 
+    def _numbers(self, values: tuple[str, ...]) -> tuple[dict[str, float], bool]:
+        """What each value counts for: the number that it spells, 1 for yes and 0 for no, or its position.
 
-def _numbers(values: tuple[str, ...]) -> tuple[float, ...]:
-    """What each value counts for: the number that it spells, 1 for yes and 0 for no, or else its position."""
-    return numerals(values) or (
-        (1.0, 0.0) if true_position(values) == 0 else tuple(map(float, range(len(values))))
-    )
+        The flag tells whether that is its position, for all of them.
+        """
+        if id(values) not in self._counted:  # Hashing them would take as long as all the rest.
+            positions = tuple(map(float, range(len(values))))
+            numbers = numerals(values) or ((1.0, 0.0) if true_position(values) == 0 else positions)
+            self._counted[id(values)] = dict(zip(values, numbers, strict=True)), numbers == positions
+        return self._counted[id(values)]
 
 
-def _number(attribute: str, numbers: tuple[float, ...]) -> Expression:
-    if numbers == tuple(range(len(numbers))):
+def _number(attribute: str, numbers: Mapping[str, float], positional: bool) -> Expression:
+    if positional:
         return Name(attribute)
-    terms = [
-        apply("*", Apply("==", (Name(attribute), float(at))), number) for at, number in enumerate(numbers)
-    ]
-    return join("+", terms, 0.0)
+    tests = (Apply("==", (Name(attribute), float(at))) for at in range(len(numbers)))
+    return join("+", [apply("*", *each) for each in zip(tests, numbers.values(), strict=True)], 0.0)
 
 
 def _pending(attribute: str, value: int) -> str:

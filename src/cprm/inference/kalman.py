@@ -1,8 +1,11 @@
 """Linear Gaussian state: x = transition @ (x a tick before) + offset + noise, with some entries seen exactly.
 
-Entries are observed one at a time, so that no matrix is ever inverted and a covariance may be singular.
-`predict` and `observe` keep a covariance, which mixtures need. `sweep` keeps a square root of it and only
-rotates that, so that a vague prior does not swallow the digits of a sharp sensor.
+A belief is `mean + root @ u`, where u is standard normal. The root is only ever rotated, and entries are
+observed one at a time. So no matrix is inverted, a covariance may be singular, and a vague prior does not
+swallow the digits of a sharp sensor.
+
+A tick's `centre` and `loading` have a row for each entry, in which they are its mean and its root. For
+smoothing, rows for the u of the tick before follow. The columns are u, and then as many other normals.
 """
 
 import math
@@ -10,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cprm.inference.compiled import helper, kernel
+from cprm.inference.compiled import borrowing, kernel
 from cprm.inference.graph import Floats
 
 _KEPT = 1 << 22
@@ -24,48 +27,12 @@ class Dynamics(NamedTuple):
     """A matrix whose product with its own transpose is the covariance of the noise."""
 
 
-@helper
-def predict(dynamics: Dynamics, mean: Floats, covariance: Floats) -> None:
-    """Move a belief one tick on, in place."""
-    transition, offset, noise = dynamics
-    before = mean.copy()
-    _sandwich(transition, covariance)
-    for row in range(len(mean)):
-        mean[row] = offset[row]
-        for inner in range(len(mean)):
-            mean[row] += transition[row, inner] * before[inner]
-            for column in range(len(mean)):
-                covariance[row, column] += noise[row, inner] * noise[column, inner]
-
-
-@helper
-def observe(entry: int, value: float, mean: Floats, covariance: Floats, gain: Floats) -> float:
-    """Condition a belief on one entry, in place, and give the log density of its value.
-
-    An entry that was already certain gives 0 if the value is the one expected, and else minus infinity.
-    """
-    variance, surprise = float(covariance[entry, entry]), value - float(mean[entry])
-    if variance <= 0:
-        gain[:] = 0
-        return _certain(value, surprise)
-    for row in range(len(mean)):
-        gain[row] = covariance[row, entry] / variance
-    for row in range(len(mean)):
-        mean[row] += gain[row] * surprise
-        for column in range(len(mean)):
-            left = covariance[row, column] - gain[row] * gain[column] * variance
-            covariance[row, column] = _clean(left, abs(covariance[row, column]))
-    mean[entry] = value
-    return -0.5 * (math.log(2 * math.pi * variance) + surprise * surprise / variance)
-
-
 def sweep(
     first: Dynamics, later: Dynamics, seen: Floats, mean: Floats, root: Floats, smooth: bool, moments: Floats
 ) -> tuple[float, int]:
     """Advance a belief through `seen[tick, entry]`, which is NaN where nothing is. `first` leads into tick 0.
 
-    The state is `mean + root @ u`, where u is standard normal. `moments[tick, entry]` gets a mean and a
-    deviation. Give the log density, and the impossible tick or -1.
+    `moments[tick, entry]` gets a mean and a deviation. Give the log density, and the impossible tick or -1.
     """
     size = len(mean)
     length, total, starts = max(1, _KEPT // (4 * size * size)), 0.0, []
@@ -105,59 +72,84 @@ def _stretch(
     """As `sweep`. Smoothing takes what later ticks say of the last u back to the u before the first."""
     size = len(mean)
     rows, kept = (2 * size, len(seen)) if smooth else (size, 1)
-    # Rows are the state's entries, then those of the tick before's u. Columns are standard normals.
-    loadings, centres = np.zeros((kept, rows, 2 * size)), np.zeros((kept, rows))
-    total = 0.0
+    loadings, centres, total = np.empty((kept, rows, 2 * size)), np.empty((kept, rows)), 0.0
     for tick in range(len(seen)):
-        transition, offset, noise = later if tick else first
         loading, centre = loadings[tick if smooth else 0], centres[tick if smooth else 0]
-        for row in range(size):
-            centre[row] = offset[row]
-            for column in range(size):
-                centre[row] += transition[row, column] * mean[column]
-                loading[row, column] = _product(transition, root, row, column)
-                loading[row, size + column] = noise[row, column]
-            if smooth:
-                loading[size + row, row] = 1.0
-        for entry in range(size):
-            if not math.isnan(seen[tick, entry]):
-                total += _condition(entry, seen[tick, entry], centre, loading)
+        total += advance(later if tick else first, seen[tick], mean, root, centre, loading)
         if total == -np.inf:
             return total, tick
-        _narrow(loading, root)
-        for row in range(size):
-            mean[row] = moments[tick, row, 0] = centre[row]
-            moments[tick, row, 1] = _length(root[row])
-    if smooth:
-        _revise(centres, loadings, later_mean, later_root, moments)
+        _keep(centre, loading, mean, root)
+        _note(centre, loading, moments[tick])
+    for tick in range(len(seen) - 1 if smooth else -1, -1, -1):
+        revise(centres[tick], loadings[tick], later_mean, later_root)
+        _note(centres[tick], loadings[tick], moments[tick])
     return total, -1
 
 
-@helper
-def _revise(centres: Floats, loadings: Floats, mean: Floats, root: Floats, moments: Floats) -> None:
-    """Go back through the ticks. Given all of them, a tick's u is `mean + root @` a standard normal."""
-    size, spare = len(mean), np.empty(len(mean))
-    for tick in range(len(moments) - 1, -1, -1):
-        loading, centre = loadings[tick], centres[tick]
-        for row in range(2 * size):
-            for column in range(size):
-                centre[row] += loading[row, column] * mean[column]
-                spare[column] = _product(loading, root, row, column)
-            for column in range(size):
-                loading[row, column] = spare[column]
-        for row in range(size):
-            moments[tick, row, 0], moments[tick, row, 1] = centre[row], _length(loading[row])
-            mean[row] = centre[size + row]
-        _narrow(loading[size:], root)
+@borrowing
+def advance(
+    dynamics: Dynamics, seen: Floats, mean: Floats, root: Floats, centre: Floats, loading: Floats
+) -> float:
+    """Fill in the tick after a belief, and give the log density of what is `seen` then."""
+    (transition, offset, noise), size, total = dynamics, len(seen), 0.0
+    for row in range(size):
+        centre[row] = offset[row]
+        for column in range(size):
+            centre[row] += transition[row, column] * mean[column]
+            loading[row, column] = _product(transition, root, row, column, size)
+            loading[row, size + column] = noise[row, column]
+    for row in range(size, len(centre)):
+        centre[row] = 0.0
+        for column in range(2 * size):
+            loading[row, column] = column == row - size
+    for entry in range(size):
+        if not math.isnan(seen[entry]):
+            total += _condition(entry, seen[entry], centre, loading)
+    for row in range(size):
+        _gather(loading, row, row)
+    return total
 
 
-@helper
+@borrowing
+def revise(centre: Floats, loading: Floats, mean: Floats, root: Floats) -> None:
+    """Give a tick the belief about its u that later ticks leave, and make that the one about the u before."""
+    size = len(mean)
+    for row in range(2 * size):
+        for column in range(size):  # The root is a triangle, so no column is read once it has been written.
+            centre[row] += loading[row, column] * mean[column]
+            loading[row, column] = _product(loading, root, row, column, size)
+    for row in range(size):
+        _gather(loading[size:], row, row)
+    _keep(centre[size:], loading[size:], mean, root)
+
+
+@borrowing
+def _keep(centre: Floats, loading: Floats, mean: Floats, root: Floats) -> None:
+    for row in range(len(mean)):
+        mean[row] = centre[row]
+        for column in range(len(mean)):
+            root[row, column] = loading[row, column]
+
+
+@borrowing
+def _note(centre: Floats, loading: Floats, moments: Floats) -> None:
+    for row in range(len(moments)):
+        variance = 0.0
+        for column in range(len(moments)):
+            variance += loading[row, column] ** 2
+        moments[row, 0], moments[row, 1] = centre[row], math.sqrt(variance)
+
+
+@borrowing
 def _condition(entry: int, value: float, centre: Floats, loading: Floats) -> float:
-    """As `observe`. Once the entry rests on a single standard normal, its value tells that one."""
+    """The log density of an entry's value. Once it rests on a single standard normal, it tells that one.
+
+    An entry that was already certain gives 0 if the value is the one expected, and else minus infinity.
+    """
     _gather(loading, entry, 0)
     deviation, surprise = float(loading[entry, 0]), value - float(centre[entry])
     if deviation == 0:
-        return _certain(value, surprise)
+        return 0.0 if abs(surprise) <= 1e-9 * (1 + abs(value)) else -np.inf
     score = surprise / deviation
     for row in range(len(centre)):
         centre[row] += loading[row, 0] * score
@@ -166,16 +158,7 @@ def _condition(entry: int, value: float, centre: Floats, loading: Floats) -> flo
     return -0.5 * (math.log(2 * math.pi) + score * score) - math.log(abs(deviation))
 
 
-@helper
-def _narrow(loading: Floats, root: Floats) -> None:
-    """Rotate columns until the first rows are a triangle, and copy that to `root`."""
-    for row in range(len(root)):
-        _gather(loading, row, row)
-        for column in range(len(root)):
-            root[row, column] = loading[row, column]
-
-
-@helper
+@borrowing
 def _gather(loading: Floats, entry: int, into: int) -> None:
     """Rotate columns until a row has only zeros after the column `into`. No covariance changes."""
     for column in range(into + 1, loading.shape[1]):
@@ -189,45 +172,16 @@ def _gather(loading: Floats, entry: int, into: int) -> None:
             loading[entry, column] = 0.0
 
 
-@helper
-def _product(left: Floats, right: Floats, row: int, column: int) -> float:
+@borrowing
+def _product(left: Floats, right: Floats, row: int, column: int, size: int) -> float:
     total = scale = 0.0
-    for inner in range(len(right)):
+    for inner in range(size):
         term = left[row, inner] * right[inner, column]
         total, scale = total + term, scale + abs(term)
     return _clean(total, scale)
 
 
-@helper
-def _length(vector: Floats) -> float:
-    total = 0.0
-    for each in vector:
-        total += each * each
-    return math.sqrt(total)
-
-
-@helper
+@borrowing
 def _clean(left: float, scale: float) -> float:
     """What is left of a number after taking nearly all of it away is rounding."""
     return 0.0 if abs(left) < 1e-14 * scale else left
-
-
-@helper
-def _certain(value: float, surprise: float) -> float:
-    return 0.0 if abs(surprise) <= 1e-9 * (1 + abs(value)) else -np.inf
-
-
-@helper
-def _sandwich(matrix: Floats, square: Floats) -> None:
-    """Replace `square` by matrix @ square @ matrix.T."""
-    size = len(square)
-    half = np.zeros((size, size))
-    for row in range(size):
-        for inner in range(size):
-            for column in range(size):
-                half[row, column] += matrix[row, inner] * square[inner, column]
-    for row in range(size):
-        for column in range(size):
-            square[row, column] = 0.0
-            for inner in range(size):
-                square[row, column] += half[row, inner] * matrix[column, inner]

@@ -33,8 +33,6 @@ def _lines(result: Projection | Course | Entailment, history: bool) -> Iterator[
 
 
 def _marginals(track: Track, steps: slice) -> Iterator[list[str]]:
-    beliefs = track[steps]
     for name in track.names:
-        columns = [each[name] for each in beliefs]
-        for position, value in enumerate(columns[0]):
-            yield ["" if position else name, str(value), *(f"{column[value]:.6g}" for column in columns)]
+        for position, (value, chances) in enumerate(track.series(name, steps).items()):
+            yield ["" if position else name, str(value), *(f"{each:.6g}" for each in chances.tolist())]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cprm.coordinated.engine import Value
 from cprm.coordinated.gaussians import MOMENTS
 from cprm.coordinated.results import Beliefs, Chance, Track, Trajectories, Trajectory
@@ -21,9 +23,12 @@ def show(result: Track | Beliefs | Trajectory | Trajectories | Chance, names: Se
         lines = [f"Tick {result.tick}", *aligned(rows), f"log P(observations) = {result.log_evidence:.6f}"]
     elif isinstance(result, Track):
         chosen = names or result.names
-        rows_by_tick = [(each.tick, *(likeliest(each[name]) for name in chosen)) for each in result]
+        columns = [
+            ("tick", *range(len(result))),
+            *((name, *_likeliest(result.series(name))) for name in chosen),
+        ]
         lines = [
-            *_upright([("tick", *chosen), *rows_by_tick]),
+            *_upright(list(zip(*columns, strict=True))),
             f"log P(observations) = {result.log_evidence:.6f}",
         ]
     else:
@@ -36,20 +41,27 @@ def show(result: Track | Beliefs | Trajectory | Trajectories | Chance, names: Se
 def line(beliefs: Beliefs, names: Sequence[str]) -> str:
     """One tick of a stream."""
     return "  ".join(
-        [f"tick {beliefs.tick}", *(f"{name}={likeliest(beliefs[name])}" for name in names or beliefs)]
+        [f"tick {beliefs.tick}", *(f"{name}={_best(beliefs[name])}" for name in names or beliefs)]
     )
 
 
 def caveat(result: Result) -> list[str]:
     figures = ", ".join(f"{name.replace('_', ' ')} {value:.3g}" for name, value in result.diagnostics.items())
-    return [] if result.exact else [f"Approximate, by {result.method}: {figures}."]
+    return [] if result.exact else [f"Approximate, by {result.method}{': ' * bool(figures)}{figures}."]
 
 
-def likeliest(marginal: Mapping[Value, float]) -> str:
+def _best(marginal: Mapping[Value, float]) -> str:
     if tuple(marginal) == MOMENTS:
         return _spread(marginal)
     value = max(marginal, key=marginal.__getitem__)
     return f"{value} ({marginal[value]:.2f})"
+
+
+def _likeliest(series: Mapping[Value, np.ndarray]) -> list[str]:
+    """`_best` of each tick."""
+    return [
+        _best(dict(zip(series, each, strict=True))) for each in np.transpose(list(series.values())).tolist()
+    ]
 
 
 class Columns(NamedTuple):

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from cprm.coordinated.engine import Value
 from cprm.coordinated.logs.results import Cases, Moment
+from cprm.prose import counted
+from cprm.show.coordinated import caveat
 from cprm.xschema.learning.estimates import Fit
 
 _LEAST = 5e-4
@@ -17,17 +19,16 @@ def show(result: Cases | Fit) -> str:
 def _cases(cases: Cases) -> Iterator[str]:
     for name, case in cases.items():
         last = f", the last {' + '.join(case.activities)}" if case.activities else ""
-        yield f"Case {name}: {case.events:,} event{'s' * (case.events != 1)}{last}"
+        yield f"Case {name}: {counted(case.events, 'event')}{last}"
         for moment in case.history:
             done = " + ".join(moment.activities) or "seen"
             yield f"  at {_time(moment)}, {done}: {'; '.join(_beliefs(moment))}"
         yield from (f"  {line}" for line in _beliefs(case))
         yield f"  next: {_chances({**case.next, 'nothing': case.finished or 0.0}) or 'nothing'}"
     yield from (f"Case {name} does not fit: {reason}" for name, reason in cases.misfits.items())
-    yield f"{len(cases):,} case{'s' * (len(cases) != 1)}; log likelihood {cases.log_likelihood:,.3f}."
+    yield f"{counted(len(cases), 'case')}; log likelihood {cases.log_likelihood:,.3f}."
     yield from cases.notes
-    if not cases.exact:
-        yield f"Approximate, by {cases.method}."
+    yield from caveat(cases)
 
 
 def _beliefs(moment: Moment) -> Iterator[str]:

@@ -20,7 +20,8 @@ from cprm.coordinated.actions.laws import (
 )
 from cprm.coordinated.actions.theory import ActionTheory, Texts
 from cprm.errors import Error, Location, unknown
-from cprm.relational.tables import BOOLEAN, true_position
+from cprm.relational.tables import BOOLEAN
+from cprm.sheets.cells import true_position
 
 _ROUNDING = 1e-3
 
@@ -161,6 +162,6 @@ def _condition(text: str) -> str:
 
 
 def _probability(number: object) -> float:
-    if not isinstance(number, Real) or not 0 <= float(number) <= 1:
+    if not isinstance(number, float | Real) or not 0 <= float(number) <= 1:
         raise Error(f"{number!r} is not a probability", "Give a number from 0 to 1.")
     return float(number)

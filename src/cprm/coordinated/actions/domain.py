@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from cprm.coordinated import parts
 from cprm.coordinated.actions.formulas import Formula, Vocabulary, bits, reach, union
 from cprm.coordinated.actions.groups import Change, Group, Parents
 from cprm.coordinated.actions.laws import (
@@ -21,6 +20,7 @@ from cprm.coordinated.actions.laws import (
 from cprm.coordinated.actions.syntax import parse
 from cprm.errors import Error, located, unknown
 from cprm.logic.expressions import Apply, Expression
+from cprm.logic.graphs import groups
 
 
 class Cause(NamedTuple):
@@ -47,7 +47,7 @@ class Domain:
         for law in description.laws:
             with located(law.where):
                 links += map(self._names, self._linked(law))
-        members, forward = parts.groups(links), description.ramification == "forward"
+        members, forward = groups(links), description.ramification == "forward"
         self.groups = [Group(vocabulary, union(map(vocabulary.mask, each)), forward) for each in members]
         self.homes = {name: number for number, each in enumerate(members) for name in each}
         """The number of each fluent's group."""

@@ -13,7 +13,7 @@ from cprm.coordinated.actions.laws import Fluent
 from cprm.errors import Error, unknown
 from cprm.limits.actions import ATOMS, VALUES
 from cprm.logic.expressions import Apply, Expression, Name
-from cprm.relational.tables import true_position
+from cprm.sheets.cells import true_position
 
 
 class Clause(NamedTuple):
@@ -54,7 +54,7 @@ def both(formulas: Iterable[Formula]) -> Formula:
 
 
 def reach(formula: Formula) -> int:
-    return union(clause.reach for clause in formula)
+    return formula[0].reach if len(formula) == 1 else union(clause.reach for clause in formula)
 
 
 def union(masks: Iterable[int]) -> int:
@@ -103,7 +103,8 @@ class Vocabulary:
 
     def _lower(self, tree: Expression, truth: bool) -> Formula:
         self._spent += 1
-        limits.check("atoms in a formula", self._spent, ATOMS, "Name its parts with dependent fluents.")
+        if self._spent > ATOMS:
+            limits.check("atoms in a formula", self._spent, ATOMS, "Name its parts with dependent fluents.")
         match tree:
             case Name(fluent):
                 mask, values = self.mask(fluent), self.states[fluent]

@@ -68,6 +68,8 @@ class Group:
 
     def start(self) -> Outcomes:
         """The prior, given the constraints and what is stated of the group's initial state."""
+        if self._alone and (states := self._values(formula for _, formula in self.initially)):
+            return _normalised({state: self._weight(self.priors, state) for state in states})
         search, dependent = Search(self.vocabulary), union(self.parents)
         legal, stated = (both(formula for _, formula in each) for each in (self.constraints, self.initially))
         states = _listed(search.states(stated + legal, self.mask, self.mask))
@@ -104,8 +106,11 @@ class Group:
         return known
 
     def _find(self, state: int, changes: int) -> Outcomes:
-        search, dependent = Search(self.vocabulary), union(self.parents)
         asked = [change for change, bit in self.changes.items() if bit & changes]
+        if self._alone and not any(each.released for each in asked):
+            ends = self._values(each.formula for each in asked)
+            return _normalised(dict.fromkeys([state] if state in ends else ends, 1.0))
+        search, dependent = Search(self.vocabulary), union(self.parents)
         effects, released = both(each.formula for each in asked), union(each.released for each in asked)
         named = released | reach(effects)
         loose = {each: () if each & named else self._stirred(each, state) for each in self.parents}
@@ -125,6 +130,16 @@ class Group:
         legal = wanted + both(formula for _, formula in self.constraints)
         found = [self._completed(search, legal, core & ~dependent, loose) for core in cores]
         return _normalised({end: share for each in found for end, share in each.items()})
+
+    @property
+    def _alone(self) -> bool:
+        """Whether it is one fluent that nothing constrains, as most are. Then there is nothing to search."""
+        return not self.constraints and not self.parents and self.vocabulary.owner(self.mask) == self.mask
+
+    def _values(self, formulas: Iterable[Formula]) -> list[int]:
+        """Those of a fluent that is alone, with which these hold."""
+        wanted = both(formulas)
+        return [bit for bit in bits(self.mask) if holds(wanted, bit)]
 
     @cached_property
     def _watchers(self) -> Watchers:
@@ -204,6 +219,8 @@ def _listed(states: Iterator[int]) -> list[int]:
 
 def _normalised(weights: Outcomes) -> Outcomes:
     """A state that is possible stays so, however small the product of its priors."""
+    if len(weights) == 1:
+        return dict.fromkeys(weights, 1.0)
     kept = {state: max(weight, 1e-300) for state, weight in weights.items()}
     total = sum(kept.values())
     return {state: weight / total for state, weight in kept.items()}

@@ -58,7 +58,8 @@ class Histories:
         for step, name in enumerate(actions, 1):
             if name not in found[-1].following:
                 self._steps += 1
-                self._check(self._steps)
+                if self._steps > len(actions):
+                    self._check(self._steps)
                 found[-1].following[name] = self._next(found[-1], name, step)
             found.append(found[-1].following[name])
         return found

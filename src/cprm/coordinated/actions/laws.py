@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cprm.coordinated.actions.syntax import KEYWORDS, OPENING
 from cprm.errors import Location
 from cprm.logic.expressions import quote
+from cprm.prose import some
 from cprm.relational.tables import BOOLEAN
 
 RAMIFICATIONS = ("minimal", "forward")
@@ -129,4 +130,4 @@ def cited(laws: Iterable[Law]) -> str:
         f"`{str(law)[:120]}`" + (f" (line {law.where.line})" if law.where and law.where.line else "")
         for law in laws
     ]
-    return " and ".join(texts[:6]) + (f" and {len(texts) - 6} more" if len(texts) > 6 else "")
+    return some(texts, 6, " and ")

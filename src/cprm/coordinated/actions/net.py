@@ -4,16 +4,16 @@ In the step, each law of the tick's action whose condition holds marks the chang
 instantaneous transition makes each group's changes, together with their ramifications.
 """
 
-import logging
 from collections.abc import Iterator
 from itertools import islice
 
 from cprm import limits
-from cprm.coordinated.actions.domain import Action, Domain
+from cprm.coordinated.actions.domain import Action, Cause, Domain
 from cprm.coordinated.actions.formulas import Formula, bits
 from cprm.coordinated.actions.laws import cited
 from cprm.coordinated.model import CoordinatedModel
 from cprm.coordinated.specification import UNNAMED, Behaviour, Clock, Specification
+from cprm.errors import warn
 from cprm.limits.actions import TRANSITIONS
 from cprm.logic.expressions import Apply, Expression, Name, apply, join
 from cprm.relational.drafts import Declared, Draft, resolve
@@ -33,9 +33,7 @@ _REMEDY = "Ask the theory itself, which needs no net."
 def coordinated(name: str, domain: Domain) -> CoordinatedModel:
     net = _Compiler(domain).net(name)
     if later := [law for law, _ in domain.propositions if law.actions]:
-        logging.getLogger("cprm").warning(
-            "cprm: the compiled model leaves out the evidence %s.", cited(later)
-        )
+        warn(f"the compiled model leaves out the evidence {cited(later)}.")
     draft = Draft(UNNAMED, externals={each.name for each in net.places})
     uniform = [Rule(1.0, (1.0,) * len(domain.actions))]
     draft.add(Declared(ACTION, Type(tuple(domain.actions)), later=lambda scope: scope.rules(uniform)))
@@ -52,6 +50,12 @@ class _Compiler:
         self._domain = domain
         self._places = {self._place(bit): 0.0 for bit in domain.vocabulary.bit.values()} | {BLOCKED: 0.0}
         self._block = (Arc(BLOCKED, Apply("-", (1.0, Name(BLOCKED)))),)
+        self._causes: dict[int, dict[str, list[Cause]]] = {}
+        """For each group and action, the laws that may change the group."""
+        for name, action in domain.actions.items():
+            for cause in action.causes:
+                for at in {at for _, changes in cause.outcomes for at in changes}:
+                    self._causes.setdefault(at, {}).setdefault(name, []).append(cause)
 
     def net(self, name: str) -> Net:
         transitions = tuple(islice(self._transitions(), TRANSITIONS + 1))
@@ -122,12 +126,11 @@ class _Compiler:
     def _sets(self, at: int) -> list[int]:
         """The sets of changes that one action may ask of a group."""
         found: set[int] = set()
-        for action in self._domain.actions.values():
+        for causes in self._causes.get(at, {}).values():
             sets = {0}
-            for cause in action.causes:
-                options = {changes.get(at, 0) for _, changes in cause.outcomes} | (
-                    {0} if cause.condition else set()
-                )
+            for cause in causes:
+                options = {changes.get(at, 0) for _, changes in cause.outcomes}
+                options |= {0} if cause.condition else set()
                 sets = {earlier | each for earlier in sets for each in options}
                 limits.check("transitions in the compiled net", len(sets), TRANSITIONS, _REMEDY)
             found |= sets

@@ -7,6 +7,7 @@ import numpy as np
 
 from cprm.coordinated.actions.domain import Domain
 from cprm.coordinated.actions.histories import Situation
+from cprm.coordinated.actions.views import View
 from cprm.coordinated.engine import Marginal
 from cprm.coordinated.results import Beliefs, Track
 from cprm.inference.junction import Marginals
@@ -30,16 +31,18 @@ class Fluents:
         vocabulary, home = self._domain.vocabulary, self._domain.homes[name]
         values, mask = vocabulary.states[name], vocabulary.mask(name)
         before = mask.bit_length() - len(values) + 1
-        rows = [
-            np.bincount(
-                [(state & mask).bit_length() - before for state in states],
-                self._marginals[variable],
-                len(values),
-            )
-            for variable, states in (situation.states[home] for situation in self._path[ticks])
-        ]
-        table = np.array(rows, np.float64)
-        return Marginal(values, table / table.sum(axis=1, keepdims=True))
+        views = [situation.states[home] for situation in self._path[ticks]]
+        rows: dict[View, list[float]] = {
+            each: [] for each in views
+        }  # Most actions leave most fluents as they are.
+        for view in rows:
+            variable, states = view
+            row, shares = [0.0] * len(values), self._marginals[variable].tolist() if variable else [1.0]
+            for state, share in zip(states, shares, strict=True):
+                row[(state & mask).bit_length() - before] += share
+            total = sum(row)
+            rows[view] = [each / total for each in row]
+        return Marginal(values, np.array([rows[each] for each in views]).reshape(-1, len(values)))
 
 
 class Projection(Beliefs):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 from cprm import limits
 from cprm.errors import Error
@@ -26,6 +27,7 @@ KEYWORDS = {*_JOINING, *OPENING, "not", "and", "or", "implies", "iff", "is", "tr
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _NAME = rf"{_QUOTED}|\w++(?:\.\w++)*+"
 _TOKEN = re.compile(rf"{_NAME}|<[-=]>|[-=]>|[=!]=|&&|\|\||\S")
+_WHOLE_NAME = re.compile(_NAME).fullmatch
 _SPELLINGS = {
     "not": ("not", "!", "~", "-", "¬"),
     "and": ("and", "&", "&&"),
@@ -39,17 +41,24 @@ _SIGNS = {spelling: sign for sign, spellings in _SPELLINGS.items() for spelling 
 
 def split(text: str, word: str) -> tuple[str, str | None]:
     """The text before and after the first match of the pattern `word` outside quotes; None with no match."""
-    for found in re.finditer(rf"{_QUOTED}|(?<![\w.])({word})(?![\w.])", text, re.IGNORECASE):
+    for found in _outside_quotes(word).finditer(text):
         if found[1]:
             return text[: found.start()].strip(), text[found.end() :].strip()
     return text.strip(), None
 
 
+@cache
+def _outside_quotes(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{_QUOTED}|(?<![\w.])({word})(?![\w.])", re.IGNORECASE)
+
+
 def names(text: str) -> tuple[str, ...]:
     """Those of a list, parted by commas, semicolons or spaces."""
+    if text.isascii() and text.isidentifier():
+        return (text,)
     tokens = [each for each in _TOKEN.findall(text) if each not in ",;"]
     for token in tokens:
-        if not re.fullmatch(_NAME, token):
+        if not _WHOLE_NAME(token):
             raise Error(
                 f"cannot read {token!r} in the list {text[:80]!r}",
                 "Part names with commas, and put one that is no plain word in double quotes.",
@@ -76,56 +85,60 @@ def parse(text: str) -> Expression:
     return tree
 
 
+def _joined(sign: str, parts: list[Expression]) -> Expression:
+    return Apply(sign, tuple(parts)) if len(parts) > 1 else parts[0]
+
+
 class _Parser:
     """Each method reads what binds more tightly than the one before."""
 
     def __init__(self, text: str) -> None:
         self._text, self._tokens, self._depth = text, ["", *_TOKEN.findall(text)[::-1]], 0
+        self._signs = [_SIGNS.get(each, each) for each in map(str.lower, self._tokens)]
 
     def listing(self) -> Expression:
-        tree = self._chain(",", self._equivalence)
-        if not isinstance(tree, Apply) or tree.operator != ",":
-            return tree
-        if any(isinstance(each, Apply) and each.operator in ("->", "<->") for each in tree.arguments):
+        parts = [self._equivalence()]
+        while self._take(","):
+            parts.append(self._equivalence())
+        if parts[1:] and any(isinstance(each, Apply) and each.operator in ("->", "<->") for each in parts):
             raise Error(f"the comma in {self._text[:80]!r} is ambiguous", "Write `and`, with brackets.")
-        return Apply("and", tree.arguments)
+        return _joined("and", parts)
 
     def _equivalence(self) -> Expression:
         left = self._implication()
         return Apply("<->", (left, self._implication())) if self._take("<->") else left
 
     def _implication(self) -> Expression:
-        left = self._chain("or", lambda: self._chain("and", self._literal))
+        ways = [[self._literal()]]
+        while (sign := self._signs[-1]) in ("and", "or"):
+            self._pop()
+            ways += [[]] * (sign == "or")
+            ways[-1].append(self._literal())
+        left = _joined("or", [_joined("and", each) for each in ways])
         return Apply("->", (left, self._deeper(self._implication))) if self._take("->") else left
 
     def _literal(self) -> Expression:
-        if self._take("not"):
-            return Apply("not", (self._deeper(self._literal),))
-        if self._take("("):
+        if (sign := self._signs[-1]) in ("not", "(", "true", "false"):
+            self._pop()
+            if sign == "not":
+                return Apply("not", (self._deeper(self._literal),))
+            if sign != "(":
+                return float(sign == "true")
             inner = self._deeper(self.listing)
             self.expect(")")
             return inner
-        for truth, word in enumerate(("false", "true")):
-            if self._take(word):
-                return float(truth)
         fluent = self._name()
-        if not (differs := self._take("!=")) and not self._take("=="):
+        if (sign := self._signs[-1]) not in ("==", "!="):
             return fluent
-        differs ^= self._take("not")
+        self._pop()
+        differs = (sign == "!=") ^ self._take("not")
         atom = Apply("==", (fluent, self._name()))
         return Apply("not", (atom,)) if differs else atom
 
     def _name(self) -> Name:
-        word = self._tokens[-1].lower()
-        if word in _SIGNS or word in _JOINING or not re.fullmatch(_NAME, self._tokens[-1]):
+        if (sign := self._signs[-1]) in _SPELLINGS or sign in _JOINING or not _WHOLE_NAME(self._tokens[-1]):
             raise self._unexpected()
-        return Name(unquote(self._tokens.pop()))
-
-    def _chain(self, sign: str, read: Callable[[], Expression]) -> Expression:
-        parts = [read()]
-        while self._take(sign):
-            parts.append(read())
-        return Apply(sign, tuple(parts)) if len(parts) > 1 else parts[0]
+        return Name(unquote(self._pop()))
 
     def _deeper(self, read: Callable[[], Expression]) -> Expression:
         self._depth += 1
@@ -135,10 +148,13 @@ class _Parser:
         return tree
 
     def _take(self, sign: str) -> bool:
-        token = self._tokens[-1].lower()
-        if found := _SIGNS.get(token, token) == sign:
-            self._tokens.pop()
+        if found := self._signs[-1] == sign:
+            self._pop()
         return found
+
+    def _pop(self) -> str:
+        self._signs.pop()
+        return self._tokens.pop()
 
     def expect(self, sign: str) -> None:
         if not self._take(sign):

@@ -30,8 +30,9 @@ class ActionTheory:
     def __init__(self, description: Description) -> None:
         self.description = description
         self._domain = Domain(description)
-        with self._asking(()):
-            pass
+        if self._domain.propositions:
+            with self._asking(()):  # Which refuses those that cannot hold together.
+                pass
 
     @property
     def fluents(self) -> dict[str, tuple[str, ...]]:

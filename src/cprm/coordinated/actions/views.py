@@ -35,7 +35,7 @@ def mapped(function: Callable[[Any], Hashable], view: View) -> View:
 
 
 def _view(variable: int, values: tuple[Any, ...]) -> View:
-    return constant(values[0]) if values.count(values[0]) == len(values) else View(variable, values)
+    return View(0, values[:1]) if values.count(values[0]) == len(values) else View(variable, values)
 
 
 def _apart(one: View, other: View) -> bool:
@@ -65,6 +65,8 @@ class Graph:
             one, other = self.narrow(one), self.narrow(other)
             cases = product(one.values, other.values)
             return self._add([one.variable, other.variable], starmap(function, cases))
+        if not one.variable and not other.variable:
+            return self.chance(function(one.values[0], other.values[0]))
         pairs = self.combine(lambda *pair: pair, one, other)
         rows = {pair: function(*pair) for pair in dict.fromkeys(pairs.values)}
         if all(len(row) == 1 for row in rows.values()):
@@ -72,7 +74,7 @@ class Graph:
         return self._add([self.narrow(pairs).variable], rows.values())
 
     def chance(self, outcomes: Mapping[Any, float]) -> View:
-        return self._add([], [outcomes])
+        return constant(*outcomes) if len(outcomes) == 1 else self._add([], [outcomes])
 
     def narrow(self, view: View) -> View:
         """The same function, of a variable with just one state for each of its values."""

@@ -15,13 +15,14 @@ from cprm.coordinated.model import CoordinatedModel
 from cprm.coordinated.specification import Specification, public
 from cprm.errors import Error
 from cprm.inference.junction import TooLargeError
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.learning import logs, nets, sources
 from cprm.xschema.learning.estimates import Fit
 from cprm.xschema.learning.fitting import FitOptions, Search, settings_of
 from cprm.xschema.learning.following import follow
 from cprm.xschema.learning.intervals import estimate
 from cprm.xschema.learning.logs import LogOptions
-from cprm.xschema.learning.sheets import Sheet, sequences, sheets
+from cprm.xschema.learning.sheets import sequences, sheets
 from cprm.xschema.net import Net
 
 Learner = TypeVar("Learner", CoordinatedModel, Net)

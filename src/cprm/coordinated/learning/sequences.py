@@ -191,7 +191,7 @@ def _tally(codes: Floats, counts: Floats, entries: Floats) -> None:
 def _made(column: Column) -> csr_array:
     """[finding, tick] Whether it was made."""
     given = np.flatnonzero(column.codes != MISSING)
-    shape = len(column.findings if column.densities is None else column.densities), len(column.codes)
+    shape = len(column.findings) if column.densities is None else len(given), len(column.codes)
     return csr_array((np.ones(len(given)), (column.codes[given], given)), shape)
 
 

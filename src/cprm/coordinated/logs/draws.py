@@ -14,10 +14,10 @@ from cprm.inference.graph import Floats
 from cprm.logic.expressions import Expression, Name, fold, names
 from cprm.relational.classes import PREVIOUS
 from cprm.relational.grounding import Node
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.flat import HIDDEN
 from cprm.xschema.learning import logs
 from cprm.xschema.learning.logs import Log, LogOptions, Seen, Variable
-from cprm.xschema.learning.sheets import Sheet
 from cprm.xschema.learning.space import CERTAIN, Row, Space
 from cprm.xschema.net import Net
 from cprm.xschema.parts import Arc, Place, Transition

@@ -11,6 +11,7 @@ from cprm.coordinated.specification import REGIME, Specification, public
 from cprm.coordinated.wiring import Wiring
 from cprm.inference.graph import Floats
 from cprm.logic.expressions import Expression, Name, names
+from cprm.logic.graphs import reached
 from cprm.relational.classes import PREVIOUS, Attribute, Class
 from cprm.relational.drafts import with_tables
 from cprm.relational.tables import Table
@@ -54,14 +55,12 @@ class Numbers:
     def relevant(self, observed: Iterable[str]) -> set[str]:
         """The attributes and helpers that the net or an observed attribute depends on."""
         ground = self.coded
-        found = set(waiting := [*ground.wiring.reads, *ground.stated, *observed])
-        for name in waiting:
-            nodes = [each[name] for each in (ground.first, ground.later) if name in each]
-            waiting += (
-                new := {each.removeprefix(PREVIOUS) for node in nodes for each in node.parents} - found
-            )
-            found |= new
-        return found
+
+        def parents(name: str) -> Iterator[str]:
+            nodes = (each[name] for each in (ground.first, ground.later) if name in each)
+            return (each.removeprefix(PREVIOUS) for node in nodes for each in node.parents)
+
+        return set(reached([*ground.wiring.reads, *ground.stated, *observed], parents))
 
     def entries(self, relevant: Collection[str]) -> Entries:
         """The tables of attributes that are not `relevant` are not free, as no data can bear on them."""
@@ -160,8 +159,8 @@ class _OpenWiring(Wiring):
             self._open[of] = {each.name: each for each in net.transitions}, symbols | meanings(net.parameters)
         super().__init__(specification)
 
-    def _transition(
+    def grounded(
         self, instance: str, of: Class, transition: Transition, values: Mapping[str, float]
     ) -> Transition:
         transitions, symbols = self._open[of.name]
-        return super()._transition(instance, of, transitions[transition.name], symbols)  # type: ignore[arg-type]
+        return super().grounded(instance, of, transitions[transition.name], symbols)  # type: ignore[arg-type]

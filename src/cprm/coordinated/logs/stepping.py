@@ -1,17 +1,18 @@
 """On the step clock, a case is a sequence that gives each visible transition's firings at each tick."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cprm import limits
-from cprm.coordinated.results import Beliefs
 from cprm.errors import Error, Location
 from cprm.inference.junction import ImpossibleError
 from cprm.limits.logs import STEPS
+from cprm.sheets.columns import Column
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.learning import logs
 from cprm.xschema.learning.activities import Attempt, Names
 from cprm.xschema.learning.logs import Case, Log, LogOptions, Variable
-from cprm.xschema.learning.sheets import Sheet
 
 if TYPE_CHECKING:
     from cprm.coordinated.model import CoordinatedModel
@@ -20,9 +21,8 @@ if TYPE_CHECKING:
 class Stepped(NamedTuple):
     case: Case
     rows: Sheet
+    """Unless they are for learning, a last tick follows in which nothing is seen."""
     visible: list[str]
-    beliefs: Beliefs
-    """At its last tick."""
 
 
 def in_ticks(
@@ -50,9 +50,9 @@ def in_ticks(
 
     def sequence(case: Case, visible: list[str]) -> Sheet:
         start = case.start or 0.0
-        rows: list[dict[str, Any]] = [
-            dict.fromkeys(visible, 0) for _ in range(int(case.until - start + 1e-9) + 1)
-        ]
+        length, ahead = int(case.until - start + 1e-9) + 1, [None] * (not learning)
+        cells: dict[str, list[Any]] = defaultdict(lambda: [None] * length + ahead)
+        cells |= {name: [0] * length + ahead for name in visible}
         written: dict[int, int] = {}
         for time, activities, seen, row in case.instants:
             if abs(time - start - (tick := round(time - start))) > 1e-9:
@@ -61,15 +61,17 @@ def in_ticks(
                     "Use whole numbers, or the timed clock.",
                     log.where(row),
                 )
-            rows[tick] |= Counter(meant[each] for each in activities)
+            for name, count in Counter(meant[each] for each in activities).items():
+                cells[name][tick] = count
             for (at,), value in seen:
-                rows[tick][variables[at][0]] = variables[at][1][value] if variables[at][1] else value
+                cells[variables[at][0]][tick] = variables[at][1][value] if variables[at][1] else value
             written[tick] = row
 
         def where(tick: int) -> Location:
             return log.where(written[tick]) if tick in written else Location(f"the case {case.name}")
 
-        return Sheet(Sheet.of(rows).cells, len(rows), where)
+        columns = [(name, partial(Column.of, name, own)) for name, own in cells.items()]
+        return Sheet(columns, length + len(ahead), where)
 
     def attempt(silent: set[int]) -> Attempt[list[Stepped]]:
         visible = [each.name for number, each in names.shown.items() if number not in silent]
@@ -77,7 +79,8 @@ def in_ticks(
         for case in log.cases:
             rows = sequence(case, visible)
             try:
-                fitting.append(Stepped(case, rows, visible, model.predict(rows, 0)))
+                model.predict(rows, 0)
+                fitting.append(Stepped(case, rows, visible))
             except ImpossibleError as error:
                 misfits[case.name] = Error(
                     f"in the case {case.name}, {error.cause}", error.remedy, error.where

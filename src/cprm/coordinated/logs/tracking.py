@@ -18,13 +18,16 @@ from cprm.errors import Error
 from cprm.inference.approximate import Approximation
 from cprm.inference.graph import Floats
 from cprm.limits.logs import REPORTED
+from cprm.prose import some
+from cprm.sheets.cells import squeezed
+from cprm.sheets.sheet import Sheet
 from cprm.xschema.learning import logs, nets, sources
 from cprm.xschema.learning.activities import Attempt
 from cprm.xschema.learning.following import follow
 from cprm.xschema.learning.logs import Case, Instant, Log, LogOptions, Seen, Variable
 from cprm.xschema.learning.passage import Passage
 from cprm.xschema.learning.replay import Replay
-from cprm.xschema.learning.sheets import Sheet, folded
+from cprm.xschema.learning.sheets import find
 from cprm.xschema.learning.space import Space
 from cprm.xschema.model import Model, Named
 from cprm.xschema.net import Net
@@ -59,9 +62,7 @@ def track(
     if math.prod(map(len, numbers.coded.states.values())) <= REPORTED:
         wanted = {*numbers.coded.first, *numbers.coded.later}
     if omitted := [name for name in (*model.states, *model.ground.gaussians) if name not in wanted]:
-        events.notes.append(
-            f"No event depends on these attributes, which are not tracked: {logs.some(omitted)}."
-        )
+        events.notes.append(f"No event depends on these attributes, which are not tracked: {some(omitted)}.")
     ticks, needed, entries = Ticks(numbers, wanted), numbers.relevant(()), numbers.entries(()).values
     variables = {name: each for name, each in ticks.variables.items() if name not in omitted}
     idle = {each.columns[0] for name, each in variables.items() if each.values and name not in needed}
@@ -72,8 +73,8 @@ def track(
 def refuse_readings(model: CoordinatedModel, sheet: Sheet, options: LogOptions) -> None:
     if not options.get("columns") and not logs.is_log(sheet):
         return  # Reading it says what it lacks.
-    own = {folded(each) for name in model.ground.gaussians for each in (name, name.rpartition(".")[2])}
-    if heading := sheet.find(own.difference(map(folded, logs.listed(options.get("ignore"))))):
+    own = {squeezed(each) for name in model.ground.gaussians for each in (name, name.rpartition(".")[2])}
+    if heading := find(sheet, own.difference(map(squeezed, logs.listed(options.get("ignore"))))):
         cause = f"the column {heading} holds readings of a continuous attribute, which a log cannot give"
         raise Error(cause, "Give a row for each tick instead, or name it in `ignore`.", sheet.header)
 
@@ -125,8 +126,8 @@ def _in_time(subject: _Subject, log: Log, options: LogOptions, history: bool) ->
 def _in_ticks(model: CoordinatedModel, sheet: Sheet, options: LogOptions, history: bool) -> Cases:
     log, followed = stepping.in_ticks(model, sheet, options, learning=False)
     standings, how = {}, None
-    for case, rows, visible, _ in followed.outcome:
-        beliefs = model.filter([*rows.records(), {}])
+    for case, rows, visible in followed.outcome:
+        beliefs = model.filter(rows)
         how = how if beliefs.exact else Approximation(beliefs.method, beliefs.diagnostics)
         ticks = [round(each.time - (case.start or 0)) for each in case.instants if history]
         *earlier, last = (

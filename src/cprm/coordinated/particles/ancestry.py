@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from cprm.coordinated.particles import switching
 from cprm.coordinated.particles.layout import Layout
 from cprm.coordinated.particles.stepping import Cloud, Frame, Stepper
+from cprm.coordinated.particles.switching import Hindsight
 from cprm.inference.graph import Floats, Integers
 
 
@@ -14,19 +14,15 @@ def ancestors(
     stepper: Stepper, frames: Sequence[Frame], particles: Integers, random: np.random.Generator | None = None
 ) -> Iterator[tuple[Cloud, Integers]]:
     """From `particles[block]` of the last frame backwards. With `random` their continuous state is drawn."""
-    following = None
+    hindsights = None
     for frame in reversed(frames):
-        if following:
+        if hindsights is not None:
             particles = np.take_along_axis(frame.parents, particles % frame.parents.shape[1], axis=1)
         cloud = stepper.gathered(frame.cloud, particles)
-        normals = list(cloud.normals)
-        for at, family in enumerate(stepper.families):
-            if following:
-                normals[at] = family.before(normals[at], following.values, following.normals[at])
-            if random:
-                normals[at] = switching.drawn(normals[at], random)
-        following = cloud._replace(normals=tuple(normals))
-        yield following, particles
+        hindsights = hindsights or [Hindsight(each, random) for each in cloud.normals]
+        for hindsight, normals in zip(hindsights, cloud.normals, strict=True):
+            hindsight.revise(normals)
+        yield cloud, particles
 
 
 def with_hindsight(layout: Layout, frame: Frame, last: Frame, constants: Collection[str]) -> Floats:

@@ -50,10 +50,10 @@ class Tally(NamedTuple):
         _histograms(counts, layout.variable_blocks[len(layout.sizes) :], weights, starts, values, shares)
         values, shares = values[: starts[-1]].copy(), shares[: starts[-1]].clip(0, 1)
         moments = [np.empty((0, 2))]
-        for family, (means, covariances) in zip(stepper.families, cloud.normals, strict=True):
-            own = weights[family.blocks, :, None]
+        for family, normals in zip(stepper.families, cloud.normals, strict=True):
+            own, means = weights[family.blocks, :, None], normals.means
             mean = (own * means).sum(axis=1, keepdims=True)
-            variance = (own * (covariances.diagonal(axis1=2, axis2=3) + (means - mean) ** 2)).sum(axis=1)
+            variance = (own * (normals.variances + (means - mean) ** 2)).sum(axis=1)
             moments.append(np.stack([mean.ravel(), np.sqrt(variance.clip(0)).ravel()], axis=1))
         every = np.append(chances, shares)
         spreads = np.maximum.reduceat(

@@ -17,11 +17,12 @@ from cprm.coordinated.evidence import Shape
 from cprm.coordinated.gaussians import Gaussian
 from cprm.coordinated.ground import Ground
 from cprm.coordinated.particles.ledgers import with_ledgers
-from cprm.coordinated.parts import groups, touched
+from cprm.coordinated.parts import touched
 from cprm.coordinated.specification import UNNAMED
 from cprm.coordinated.wiring import fired
 from cprm.inference.graph import Integers
 from cprm.logic.expressions import names
+from cprm.logic.graphs import groups
 from cprm.relational.classes import PREVIOUS
 from cprm.relational.grounding import Node
 from cprm.xschema.flat import HIDDEN

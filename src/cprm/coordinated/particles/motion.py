@@ -4,23 +4,19 @@ import numpy as np
 
 from cprm import limits
 from cprm.coordinated.particles import running
-from cprm.coordinated.particles.gates import gated_seating
 from cprm.coordinated.particles.layout import Layout
 from cprm.coordinated.particles.running import Crowd
-from cprm.coordinated.parts import split
 from cprm.coordinated.wiring import clash, wrote
 from cprm.errors import Error
 from cprm.limits.coordinated import PARTICLE_DELAYS
-from cprm.limits.nets import CLOCKS, STEP_BYTES
-from cprm.xschema import tick
+from cprm.limits.nets import CLOCKS
 from cprm.xschema.formulas import Floats, Ints
 from cprm.xschema.loops import endless
 from cprm.xschema.program import EXPONENTIAL
-from cprm.xschema.simulation import events
+from cprm.xschema.simulation import events, ticks
 from cprm.xschema.simulation.clocks import new_clocks
-from cprm.xschema.simulation.plan import END, Plan
+from cprm.xschema.simulation.plan import planned
 from cprm.xschema.simulation.section import new_runner
-from cprm.xschema.step import StepClock
 
 _ROUNDING = 1 + 1e-9
 """A delay of three ticks of 0.1 ends in the third."""
@@ -37,21 +33,16 @@ class Motion:
             [layout.block(lowered.net.transitions[at].name) for at in self._timed], np.int64
         )
         self._clashes = layout.rows_of(map(clash, layout.ground.wiring.writes))
-        self._parts: list[_Timed | _Stepped] = []
-        if layout.ground.clock.timed:
-            self._parts += [_Timed(layout)] if len(lowered.rules) else []
-        else:
-            # A step takes time in the square of its transitions, so independent parts make theirs alone.
-            parts = split(layout.net, layout.ground.wiring.reads)
-            self._parts += [_Stepped(layout, StepClock(each)) for each in parts if each.transitions]
+        self._rows = layout.rows_of(lowered.places)
+        self._net = (
+            (_Timed if layout.ground.clock.timed else _Stepped)(layout) if len(lowered.rules) else None
+        )
 
     def run(self, values: Ints, delays: Floats, seed: np.uint64, *, opening: bool) -> Floats:
         """Change the markings in place, and give the clocks. In the opening no time passes."""
         layout, writes = self._layout, self._layout.ground.wiring.writes
-        for at, part in enumerate(self._parts):
-            delays = part.run(
-                Crowd(values, part.rows, delays, self._timed, seed ^ np.uint64(at << 32)), opening
-            )
+        if self._net:
+            delays = self._net.run(Crowd(values, self._rows, delays, self._timed, seed), opening)
         for at in np.flatnonzero(values[self._clashes].any(axis=1)).tolist():
             raise Error(
                 f"one step can give {list(writes)[at]} two different values",
@@ -66,22 +57,7 @@ class Motion:
 class _Timed:
     def __init__(self, layout: Layout) -> None:
         self._lowered, self._length = layout.lowered, layout.ground.clock.tick
-        self._program, self.rows = self._lowered.program(), layout.rows_of(self._lowered.places)
-        self._clocks = 16
-        seated, self._gates = gated_seating(self._lowered)
-        self._plan = Plan(
-            np.zeros(len(self.rows), np.int64),
-            *seated,
-            times=np.zeros(1),
-            places=np.array([END]),
-            amounts=np.zeros(1, np.int64),
-            observed=np.empty(0, np.int64),
-            watched=np.zeros(len(self.rows), np.bool_),
-            logged=False,
-            stop=-1,
-            firings=-1,
-            seed=np.uint64(0),
-        )
+        (self._program, self._plan), self._clocks = planned(self._lowered), 16
 
     def run(self, crowd: Crowd, opening: bool) -> Floats:
         length = 0.0 if opening else self._length
@@ -89,7 +65,7 @@ class _Timed:
         runner, done = new_runner(plan, 1, False), 0
         while done < crowd.values.shape[1]:
             clocks = new_clocks(len(program.rules), self._clocks)
-            outcome, done = running.run_timed(program, plan, runner, clocks, self._gates, crowd, done, length)
+            outcome, done = running.run_timed(program, plan, runner, clocks, crowd, done, length)
             self._lowered.check(program)
             if outcome == events.TIMELESS:
                 raise endless(self._lowered.net, runner.recent)
@@ -104,18 +80,12 @@ class _Timed:
 
 
 class _Stepped:
-    def __init__(self, layout: Layout, clock: StepClock) -> None:
-        self._clock, self._nodes, self.rows = clock, 16, layout.rows_of(clock.places)
+    def __init__(self, layout: Layout) -> None:
+        self._lowered, self._program = layout.lowered, layout.lowered.program()
 
     def run(self, crowd: Crowd, opening: bool) -> Floats:
-        done, stream, phase = 0, np.zeros(1, np.uint64), tick.AFTER if opening else tick.BEFORE
+        program, ticker, done = self._program.private(), ticks.new_ticker(self._lowered), 0
         while done < crowd.values.shape[1]:
-            program, graph, scratch = self._clock.workspace(self._nodes)
-            draws = np.empty(len(graph.rows))
-            outcome, done = running.run_steps(program, graph, scratch, draws, stream, crowd, done, phase)
-            self._clock.lowered.check(program)
-            if outcome == running.NO_NODES:
-                if graph.rows.nbytes * 4 > STEP_BYTES:
-                    raise self._clock.too_long(graph)
-                self._nodes = 4 * len(graph.rows)
+            ended, done = running.run_steps(program, ticker, crowd, done, not opening)
+            ticks.check(self._lowered, program, ticker, ended)
         return crowd.delays

@@ -1,26 +1,20 @@
-"""The net's own kernels, run from each particle's marking for one tick.
-
-Both kernels give an outcome, and the particle to go on from. That particle is as it was, and draws the same
-numbers when it is tried again with more room.
-"""
+"""The net's own kernels, run from each particle's marking for one tick."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from cprm.coordinated.particles.gates import Gates, review, set_gate
-from cprm.inference.compiled import borrowing, borrowing_kernel, inlined
-from cprm.xschema import tick
+from cprm.inference.compiled import borrowing, borrowing_kernel
 from cprm.xschema.formulas import Floats, Ints
 from cprm.xschema.program import Program
 from cprm.xschema.simulation import clocks as timers
-from cprm.xschema.simulation import events
+from cprm.xschema.simulation import events, ticks
 from cprm.xschema.simulation.clocks import NONE, Clocks
-from cprm.xschema.simulation.draws import Stream, mixed, uniform
-from cprm.xschema.simulation.events import NO_CLOCKS, PAUSED, RECENT, Runner
+from cprm.xschema.simulation.draws import mixed
+from cprm.xschema.simulation.events import NO_CLOCKS, PAUSED, Runner
 from cprm.xschema.simulation.plan import Plan
 
-NO_SLOTS, NO_NODES = -1, -2
+NO_SLOTS = -1
 _WORK = 1 << 22
 """Firings of one call, so that Ctrl-C is heard."""
 
@@ -45,12 +39,13 @@ def run_timed(
     plan: Plan,
     runner: Runner,
     clocks: Clocks,
-    gates: Gates,
     crowd: Crowd,
     first: int,
     length: float,
 ) -> tuple[int, int]:
-    progress, work, stride = runner.progress[0], 0, 1 if len(gates.stirred) else _WORK
+    """An outcome, and the particle to go on from. That one is as it was, and draws the same numbers when
+    it is tried again with more room."""
+    progress, work = runner.progress[0], 0
     for particle in range(first, crowd.values.shape[1]):
         if work > _WORK:
             return PAUSED, particle
@@ -61,35 +56,18 @@ def run_timed(
             runner.marking[place] = runner.settled[place] = crowd.values[crowd.rows[place], particle]
         if len(crowd.timed) and not _wind(program, clocks, crowd, particle):
             return NO_CLOCKS, particle
-        _refresh(program, plan, runner, clocks, gates, len(program.rules))
+        for rule in range(len(program.rules)):
+            events.update(program, plan, runner, clocks, rule)
         while progress.begun:
-            outcome = events.advance(program, plan, runner, clocks, stride)
+            outcome = events.advance(program, plan, runner, clocks, _WORK)
             if outcome != PAUSED or program.fault[0]:
                 return outcome, particle
-            if stride == 1 and progress.begun:
-                _refresh(
-                    program, plan, runner, clocks, gates, runner.recent[(progress.streak - 1) & (RECENT - 1)]
-                )
         if not _note(clocks, crowd, particle, length):
             return NO_SLOTS, particle
         for place in range(len(crowd.rows)):
             crowd.values[crowd.rows[place], particle] = runner.marking[place]
         work += progress.firings
     return PAUSED, crowd.values.shape[1]
-
-
-@inlined
-def _refresh(program: Program, plan: Plan, runner: Runner, clocks: Clocks, gates: Gates, cause: int) -> None:
-    """Bring the gates up to date after a firing; or everything, if the cause is past the last transition."""
-    seat, everything = plan.seats[cause], cause == len(program.rules)
-    for at in range(seat.first, seat.last):
-        transition = plan.dependents[at]
-        if everything or gates.depths[transition]:
-            review(program, plan, runner, clocks, gates, transition)
-        if gates.depths[transition]:
-            set_gate(program, plan, runner, gates, transition)
-    for at in range(0 if everything else gates.starts[cause], 0 if everything else gates.starts[cause + 1]):
-        set_gate(program, plan, runner, gates, gates.stirred[at])
 
 
 @borrowing
@@ -149,28 +127,16 @@ def _note(clocks: Clocks, crowd: Crowd, particle: int, length: float) -> bool:
 
 @borrowing_kernel
 def run_steps(
-    program: Program,
-    graph: tick.Graph,
-    scratch: tick.Scratch,
-    draws: Floats,
-    stream: Stream,
-    crowd: Crowd,
-    first: int,
-    phase: int,
-) -> tuple[int, int]:
-    places, work = len(crowd.rows), 0
-    for particle in range(first, crowd.values.shape[1]):
-        if work > _WORK:
-            return PAUSED, particle
-        stream[0] = mixed(crowd.seed + np.uint64(particle))
-        for at in range(len(draws)):
-            draws[at] = uniform(stream)
-        for place in range(places):
-            graph.rows[0, place] = crowd.values[crowd.rows[place], particle]
-        graph.rows[0, places] = phase
-        if tick.tick(program, graph, scratch, draws) == tick.FULL or program.fault[0]:
-            return NO_NODES, particle
-        for place in range(places):
-            crowd.values[crowd.rows[place], particle] = graph.rows[graph.order[0], place]
-        work += graph.sizes[0] * places
-    return PAUSED, crowd.values.shape[1]
+    program: Program, ticker: ticks.Ticker, crowd: Crowd, first: int, step: bool
+) -> tuple[bool, int]:
+    """Whether each tick came to an end, and the particle to go on from."""
+    last = min(crowd.values.shape[1], first + 1 + _WORK // (len(program.arcs) + 1))
+    for particle in range(first, last):
+        ticker.stream[0] = mixed(crowd.seed + np.uint64(particle))
+        for place in range(len(crowd.rows)):
+            ticker.marking[place] = crowd.values[crowd.rows[place], particle]
+        if not ticks.draw(program, ticker, step):
+            return False, particle
+        for place in range(len(crowd.rows)):
+            crowd.values[crowd.rows[place], particle] = ticker.marking[place]
+    return True, last

@@ -28,6 +28,8 @@ _TRIES = (1, 8, 64, 512)
 _CELLS = 1 << 24
 """The most values of a second try."""
 _FEW, _NOISY = 0.01, 9.0
+_MISSED = 1e-6
+"""A stratum as unlikely as this is still worth keeping, since many instances can soon reverse such odds."""
 
 
 class Cloud(NamedTuple):
@@ -173,11 +175,15 @@ class Stepper:
             attributes.check_opening(values)
         if seen[len(layout.sizes) : len(given.found)].any():
             drawing.weigh_counts(attributes.audiences, given, self.counts(now), logs)
-        for family, normals, own in zip(self.families, cloud.normals, readings, strict=True):
-            family.advance(normals, now, own, attributes.audiences, logs)
+        normals = tuple(
+            family.advance(old, now, own, attributes.audiences, logs, purpose != FILTER)
+            for family, old, own in zip(self.families, cloud.normals, readings, strict=True)
+        )
 
         # Frames are kept for following ancestors, and a view would keep the helpers too.
-        cloud = cloud._replace(values=now if purpose == FILTER else now.copy(), delays=delays)
+        cloud = cloud._replace(
+            values=now if purpose == FILTER else now.copy(), delays=delays, normals=normals
+        )
         if purpose == FREE:
             same = np.broadcast_to(np.arange(slots), (layout.blocks, slots))
             frame = Frame(cloud, np.broadcast_to(1 / slots, same.shape), same, apart, 0.0)
@@ -212,10 +218,7 @@ class Stepper:
         priors = swarm.priors - swarm.priors.max(axis=1, keepdims=True)
         priors -= np.log(times * np.exp(priors).sum(axis=1, keepdims=True))
         logs[2 * layout.blocks :] = np.tile(priors, times)
-        normals = tuple(
-            Normals(*(np.concatenate([each] * times, axis=1) for each in own)) for own in old.normals
-        )
-        return values, Cloud(now, np.tile(old.chances, times), np.tile(old.delays, times), normals), logs
+        return values, Cloud(now, np.tile(old.chances, times), np.tile(old.delays, times), old.normals), logs
 
 
 def _doubtful(chosen: Chosen, times: int) -> bool:
@@ -224,7 +227,9 @@ def _doubtful(chosen: Chosen, times: int) -> bool:
         return bool(chosen.lost.max() > 0.5)
     effective = 1 / np.square(chosen.weights).sum(axis=1).max()
     return bool(
-        effective < _FEW * chosen.parents.shape[1] or chosen.lost.max() > _FEW or chosen.noise.max() > _NOISY
+        effective < _FEW * chosen.parents.shape[1]
+        or chosen.lost.max() > _MISSED
+        or chosen.noise.max() > _NOISY
     )
 
 

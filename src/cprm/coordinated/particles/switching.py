@@ -10,21 +10,45 @@ from cprm.coordinated.gaussians import Gaussian, dynamics
 from cprm.coordinated.particles.drawing import Audiences, weigh
 from cprm.coordinated.particles.layout import Layout
 from cprm.inference import kalman
-from cprm.inference.compiled import kernel
+from cprm.inference.compiled import borrowing_kernel
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.kalman import Dynamics
 from cprm.relational.classes import PREVIOUS
 
 
 class Normals(NamedTuple):
-    """[system, particle, ...]"""
+    """[system, particle] A tick, as `kalman` lays it out."""
 
-    means: Floats
-    covariances: Floats
+    centres: Floats
+    loadings: Floats
+
+    @property
+    def means(self) -> Floats:
+        return self.centres[..., : self.loadings.shape[-1] // 2]
+
+    @property
+    def variances(self) -> Floats:
+        variances: Floats = np.square(self.loadings[..., : self.means.shape[-1], :]).sum(axis=-1)
+        return variances
 
     def of(self, particles: Integers) -> "Normals":
         systems = np.arange(len(particles))[:, None]
-        return Normals(self.means[systems, particles], self.covariances[systems, particles])
+        return Normals(self.centres[systems, particles], self.loadings[systems, particles])
+
+
+class Hindsight:
+    """Smooths the ticks of some particles' ancestors, the last first; or with `random` draws them."""
+
+    def __init__(self, last: Normals, random: np.random.Generator | None) -> None:
+        self._means, self._random = np.zeros(last.means.shape), random
+        self._roots = np.tile(np.eye(last.means.shape[-1]), (*last.means.shape[:-1], 1, 1))
+
+    def revise(self, normals: Normals) -> None:
+        if self._random:
+            steps = self._random.standard_normal(self._means.shape)
+            self._means += np.einsum("...ij,...j->...i", self._roots, steps)
+            self._roots[:] = 0
+        _revise(normals, self._means, self._roots)
 
 
 class Family:
@@ -41,34 +65,20 @@ class Family:
 
     def opening(self, particles: int) -> Normals:
         systems, size = self.regimes.shape
-        return Normals(np.zeros((systems, particles, size)), np.zeros((systems, particles, size, size)))
+        return Normals(np.zeros((systems, particles, size)), np.zeros((systems, particles, size, 2 * size)))
 
     def advance(
-        self, normals: Normals, values: Integers, seen: Floats, audiences: Audiences, logs: Floats
-    ) -> None:
-        """Move the beliefs on in place, and weigh each particle by what is `seen` of `names`."""
-        seen = seen.reshape(self.regimes.shape)
-        _advance(*self._chosen(values), normals, seen, audiences, self.evidence, logs)
+        self, before: Normals, values: Integers, seen: Floats, audiences: Audiences, logs: Floats, paths: bool
+    ) -> Normals:
+        """The next tick, by whose `seen` values of `names` each particle is weighed.
 
-    def before(self, filtered: Normals, values: Integers, following: Normals) -> Normals:
-        """A tick's beliefs, given those of the next, whose `values` chose the way there.
-
-        The next may be certain, to draw a run backwards.
+        Particle n goes on from n modulo those `before`. With `paths` the tick can be smoothed later.
         """
-        ways, which = self._chosen(values)
-        transition, offset, noise = (each[which] for each in ways)
-        across = filtered.covariances @ transition.mT
-        spread = transition @ across + noise @ noise.mT
-        # Scaled first, so that an attribute in small units is not taken for rounding.
-        scale = np.sqrt(spread.diagonal(axis1=-2, axis2=-1).clip(0))[..., None]
-        scale = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
-        scale = scale * scale.mT
-        gain = across @ (np.linalg.pinv(spread * scale, 1e-12, hermitian=True) * scale)
-        surprise = following.means - offset - (transition @ filtered.means[..., None])[..., 0]
-        return Normals(
-            filtered.means + (gain @ surprise[..., None])[..., 0],
-            filtered.covariances + gain @ (following.covariances - spread) @ gain.mT,
-        )
+        (ways, which), size = self._chosen(values), self.regimes.shape[1]
+        shape = (*which.shape, size * (1 + paths))
+        after = Normals(np.empty(shape), np.empty((*shape, 2 * size)))
+        _advance(ways, which, before, after, seen.reshape(-1, size), audiences, self.evidence, logs)
+        return after
 
     def _chosen(self, values: Integers) -> tuple[Dynamics, Integers]:
         """The dynamics that occur, stacked, and [system, particle] which of them holds."""
@@ -91,13 +101,6 @@ def families(layout: Layout) -> list[Family]:
     return [Family(layout, each) for each in alike.values()]
 
 
-def drawn(normals: Normals, random: np.random.Generator) -> Normals:
-    """A certain value from each."""
-    variances, axes = np.linalg.eigh(normals.covariances)
-    steps = np.sqrt(variances.clip(0)) * random.standard_normal(variances.shape)
-    return Normals(normals.means + (axes @ steps[..., None])[..., 0], np.zeros_like(axes))
-
-
 def _signature(system: Mapping[str, Gaussian]) -> Hashable:
     numbers = {when + name: (when, at) for at, name in enumerate(system) for when in ("", PREVIOUS)}
     return tuple(
@@ -111,27 +114,34 @@ def _signature(system: Mapping[str, Gaussian]) -> Hashable:
     )
 
 
-@kernel
+@borrowing_kernel
 def _advance(
     ways: Dynamics,
     which: Integers,
-    normals: Normals,
+    before: Normals,
+    after: Normals,
     seen: Floats,
     audiences: Audiences,
     evidence: Integers,
     logs: Floats,
 ) -> None:
-    gain = np.empty(seen.shape[1])
     for system in range(len(which)):
         for particle in range(which.shape[1]):
-            at, mean, covariance = (
-                which[system, particle],
-                normals.means[system, particle],
-                normals.covariances[system, particle],
+            at, slot = which[system, particle], particle % before.centres.shape[1]
+            log = kalman.advance(
+                Dynamics(ways.transition[at], ways.offset[at], ways.noise[at]),
+                seen[system],
+                before.centres[system, slot],
+                before.loadings[system, slot],
+                after.centres[system, particle],
+                after.loadings[system, particle],
             )
-            kalman.predict(Dynamics(ways.transition[at], ways.offset[at], ways.noise[at]), mean, covariance)
-            log = 0.0
-            for entry in range(len(gain)):
-                if not np.isnan(seen[system, entry]):
-                    log += kalman.observe(entry, seen[system, entry], mean, covariance, gain)
             weigh(audiences, evidence[system], particle, log, logs)
+
+
+@borrowing_kernel
+def _revise(normals: Normals, means: Floats, roots: Floats) -> None:
+    for system in range(len(means)):
+        for particle in range(means.shape[1]):
+            at = system, particle
+            kalman.revise(normals.centres[at], normals.loadings[at], means[at], roots[at])

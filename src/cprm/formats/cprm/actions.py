@@ -26,23 +26,23 @@ _CHANCE = re.compile(r"(\S+?)(?:\s*(%))?(\s+if\b.*)?", re.IGNORECASE)
 
 def read(statements: Sequence[Statement]) -> ActionTheory:
     builder = ActionTheoryBuilder(Path(statements[-1].where.file).name.partition(".")[0])
-    for extra in [each for each in statements if each.keyword == "ramification"][1:]:
-        raise Error("the ramification is stated twice", "Keep one.", extra.where)
+    stated = False
     for line in map(_without_full_stop, statements):
-        builder.where = line.where
+        builder.where, keyword = line.where, line.keyword
         with located(line.where):
-            _read_statement(builder, line)
+            if keyword == "ramification" and stated:
+                raise Error("the ramification is stated twice", "Keep one.")
+            stated |= keyword == "ramification"
+            _read_statement(builder, keyword, line)
     return builder.build()
 
 
 def _without_full_stop(line: Statement) -> Statement:
-    return line._replace(
-        text=line.text.rstrip(".; ") or line.text, block=list(map(_without_full_stop, line.block))
-    )
+    text, block, where = line
+    return Statement(text.rstrip(".; ") or text, block and list(map(_without_full_stop, block)), where)
 
 
-def _read_statement(builder: ActionTheoryBuilder, line: Statement) -> None:
-    keyword = line.keyword
+def _read_statement(builder: ActionTheoryBuilder, keyword: str, line: Statement) -> None:
     if keyword in ("fluent", "fluents"):
         _read_fluents(builder, line)
     elif keyword in ("action", "actions"):

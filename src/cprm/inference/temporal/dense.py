@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cprm.inference.compiled import borrowing_kernel, hot
+from cprm.inference.compiled import borrowing_kernel, hot, index
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.temporal.circuit import Slice
 from cprm.inference.temporal.interface import Interface, Likelihoods, Sweep
@@ -119,14 +119,13 @@ class Dense:
         log, faintest, first = 0.0, self._faintest, 0
         for column, at in enumerate(heard):
             logs, codes = likelihoods[at]
-            tops = logs.max(axis=1)
-            if tops.min() == -np.inf:
+            scaled = logs.T[self._entries[at]]  # With a row for each state, NumPy's inner loops are long.
+            if (tops := scaled.max(axis=0)).min() == -np.inf:
                 return None
-            scaled = logs.take(self._entries[at], axis=1)
-            scaled -= tops[:, None]
+            scaled -= tops
             log += float(tops.take(codes).sum())
             faintest += 0 if self._mixes else scaled.min(initial=0, where=scaled > -np.inf)
-            np.exp(scaled, out=table[first : first + len(logs), : self._states])
+            table[first : first + len(logs), : self._states] = np.exp(scaled, out=scaled).T
             np.add(codes, first, out=seen[:, column])
             first += len(logs)
         # Where any state can follow any other, an entry that underflows is soon outweighed, and is no loss.
@@ -176,10 +175,21 @@ def _sweep(
 
 
 @hot
-def _ticks(matrix, table, seen, least, state, spare, posteriors, pairs, back, size):  # type: ignore[no-untyped-def]
+def _ticks(
+    matrix: Floats,
+    table: Floats,
+    seen: Integers,
+    least: float,
+    state: Floats,
+    spare: Floats,
+    posteriors: Floats,
+    pairs: Floats,
+    back: bool,
+    size: int,
+) -> float:
     log = 0.0
     for step in range(len(posteriors)):
-        tick = np.uint64(len(posteriors) - 1 - step if back else step)
+        tick = index(len(posteriors) - 1 - step if back else step)
         if back and not _revise(posteriors, tick, state, spare, pairs, size):
             return np.nan
         total = _weigh(table, seen, tick, least, state, spare, size)
@@ -222,10 +232,10 @@ def _weigh(
     """Multiply by a tick's evidence, and give the total; or 0, if an entry has become too small a share of
     it."""
     for column in range(1, seen.shape[1]):
-        row = np.uint64(seen[tick, column])
+        row = index(seen[tick, column])
         for at in range(size):
             state[at] *= table[row, at]
-    row, total, faint = np.uint64(seen[tick, 0]), 0.0, False
+    row, total, faint = index(seen[tick, 0]), 0.0, False
     for at in range(size):
         into[at] = value = state[at] * table[row, at]
         total += value
@@ -238,8 +248,8 @@ def _weigh(
 @hot
 def _multiply(matrix: Floats, vector: Floats, into: Floats, size: int) -> None:
     for block in range(size // _BLOCK):
-        row = np.uint64(_BLOCK * block)
-        second, third, fourth = row + np.uint64(1), row + np.uint64(2), row + np.uint64(3)
+        row = index(_BLOCK * block)
+        second, third, fourth = row + index(1), row + index(2), row + index(3)
         a = b = c = d = 0.0
         for at in range(size):
             value = vector[at]
