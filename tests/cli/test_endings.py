@@ -1,6 +1,8 @@
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -35,3 +37,18 @@ def test_no_traceback(raised, status, said):
     code = f"import cprm.cli as c\ndef run(): raise {raised}\nc._run = run\nc.main()"
     found, text = ending([sys.executable, "-c", code])
     assert found == status and said in text and "Traceback" not in text
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_ctrl_c_ends_a_command_that_is_in_compiled_code():
+    work = "print(flush=True); hashlib.pbkdf2_hmac('sha256', b'', b'', 2 * 10**9)"
+    heed = "signal.signal(signal.SIGINT, signal.default_int_handler)"
+    code = f"import hashlib, signal, cprm.cli as c\n{heed}\ndef run(): {work}\nc._run = run\nc.main()"
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            time.sleep(0.1)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(20) == 130
+        finally:
+            process.kill()

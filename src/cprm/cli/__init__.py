@@ -3,7 +3,10 @@
 import gc
 import io
 import os
+import signal
 import sys
+import threading
+import time
 from contextlib import suppress
 from importlib import import_module
 
@@ -14,6 +17,8 @@ _COMMANDS = (
     *("read", "ask", "frames", "relations", "query", "track", "project", "net", "solve", "parse"),
     *("dialogue", "learn", "convert", "draw", "check", "serve"),
 )
+_GRACE = 1.0
+"""Seconds that a command has to tidy up after Ctrl-C."""
 
 
 def main() -> None:
@@ -44,10 +49,27 @@ def _tune_process() -> None:
     """Settings that a library must leave to its user, but a command may choose."""
     # OpenBLAS's idle threads spin for 2**26 cycles, which is as much CPU time as a small query takes.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    if os.name == "posix" and sys.argv[1:2] != ["serve"]:  # The server has its own way to stop.
+        _obey_interrupts()
     if sys.stdout is None:
         sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _obey_interrupts() -> None:
+    """Python sees Ctrl-C only between kernels, and one may run for minutes. So a thread sees it too."""
+
+    def watch() -> None:
+        while os.read(signals, 1)[0] != signal.SIGINT:
+            pass
+        time.sleep(_GRACE)
+        os._exit(130)
+
+    signals, sender = os.pipe()
+    os.set_blocking(sender, False)
+    signal.set_wakeup_fd(sender)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _run() -> None:

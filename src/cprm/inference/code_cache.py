@@ -15,7 +15,7 @@ import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = "cprm.inference.compiled"
@@ -35,7 +35,7 @@ class _Cache(FunctionCache):
         """Numba would first import its whole compiler, and SciPy. Stored code needs only the runtime."""
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+            return FunctionCache._load_overload(self, sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         """Numba watches only a kernel's own file, so an upgrade would leave it the old helpers of others."""
