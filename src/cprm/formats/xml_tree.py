@@ -24,7 +24,7 @@ def parse(path: PathLike) -> Element:
     root = root_of(_HALF_COMMENT.sub(b"", read_bytes(path)), where)
     # An entity left unexpanded would silently cut the text that it stands in.
     declarations = root.getroottree().docinfo.internalDTD
-    declared = declarations is not None and declarations.entities()  # type: ignore[union-attr]
+    declared = declarations is not None and declarations.entities()  # type: ignore[attr-defined]
     if declared or next(root.iter(etree.Entity), None) is not None:
         raise Error("XML entities are never expanded", "Write their text in place.", where)
     return root

@@ -8,8 +8,11 @@ CELLS = 100_000_000
 """Those markings, times their places and attributes."""
 HIDDEN_STATES = 100_000
 """States that one case may be in between two events, or pass through at one instant."""
-EDGES = 1_000_000
-"""Moves among those states in all the different steps of a log, beyond a few for each event."""
+EDGES = 4_000_000
+"""Moves among those states in all the different steps of a log, beyond a few for each event.
+
+The first quarter of the cases, or any larger share, may take that share of it.
+"""
 REPORTED = 2000
 """Joint values of all attributes, beyond which tracking leaves out those that no event depends on."""
 JUMPS = 20_000_000_000

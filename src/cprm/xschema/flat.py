@@ -1,6 +1,6 @@
 """Subnets and staged delays spelled out as plain places and transitions, for the firing rule."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import inf
 
 from cprm import limits
@@ -9,7 +9,7 @@ from cprm.limits.nets import NODES
 from cprm.logic.expressions import Apply, Expression, Name, apply, fold, join, names
 from cprm.xschema.checking import check_distinct
 from cprm.xschema.net import Net
-from cprm.xschema.parts import Arc, Call, Delay, Parameter, Place, Transition
+from cprm.xschema.parts import Arc, Call, Delay, Parameter, Place, Transition, totals
 from cprm.xschema.unfolding import unfold
 
 HIDDEN = ":"
@@ -111,14 +111,6 @@ def _spelled_out(caller: Transition, call: Call, values: Mapping[str, float]) ->
 
 def _unused(name: str, taken: set[str]) -> str:
     return _unused(f"{name}_", taken) if name in taken else name
-
-
-def totals(arcs: Iterable[Arc]) -> dict[str, Expression]:
-    """The whole weight on each place."""
-    weights: dict[str, Expression] = {}
-    for place, weight, _ in arcs:
-        weights[place] = apply("+", weights[place], weight) if place in weights else weight
-    return weights
 
 
 def below(place: str, weight: Expression) -> Expression:

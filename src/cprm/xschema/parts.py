@@ -1,9 +1,9 @@
 """The parts of a net: immutable, hashable and cheap."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from cprm.logic.expressions import Expression, Name
+from cprm.logic.expressions import Expression, Name, join
 
 if TYPE_CHECKING:
     from cprm.xschema.net import Net
@@ -52,6 +52,14 @@ class Arc(NamedTuple):
 
     def rewritten(self, prefix: str, change: Change) -> "Arc":
         return Arc(prefix + self.place, change(self.weight), tuple(map(change, self.token)))
+
+
+def totals(arcs: Iterable[Arc]) -> dict[str, Expression]:
+    """The whole weight on each place."""
+    weights: dict[str, list[Expression]] = {}
+    for place, weight, _ in arcs:
+        weights.setdefault(place, []).append(weight)
+    return {place: own[0] if len(own) == 1 else join("+", own, 0.0) for place, own in weights.items()}
 
 
 class Place(NamedTuple):

@@ -12,7 +12,7 @@ from cprm.xschema import flat
 from cprm.xschema.checking import check_delay, whole
 from cprm.xschema.formulas import ONE, Assembler, Formulas, Ints, Records, record, records
 from cprm.xschema.net import Net
-from cprm.xschema.parts import LAWS, Transition
+from cprm.xschema.parts import LAWS, Transition, totals
 
 INSTANT, EXPONENTIAL, FIXED, ERLANG, UNIFORM, WEIBULL, LOGNORMAL = range(7)
 _LAWS = {law: code for code, law in enumerate(LAWS, EXPONENTIAL)}
@@ -190,7 +190,7 @@ class Lowered:
     ) -> list[Expression]:
         """Fill in the arcs of fixed weight, and return the conditions that the others set."""
         conditions: list[Expression] = []
-        taken, given = flat.totals(transition.inputs), flat.totals(transition.outputs)
+        taken, given = totals(transition.inputs), totals(transition.outputs)
         for place in taken | given:
             arc = self._arc(arcs, number, place)
             take, give = taken.get(place, 0.0), given.get(place, 0.0)

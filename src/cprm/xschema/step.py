@@ -21,7 +21,6 @@ Marking = tuple[int, ...]
 Parameters = Mapping[str, float] | None
 
 _ONE_TICK = Delay("fixed", (1.0,))
-_NO_DRAWS = np.empty(0)
 
 
 class StepClock:
@@ -120,18 +119,18 @@ class StepClock:
         try:
             program, graph, scratch = self._spare.pop()
         except IndexError:
-            program, graph, scratch = self.workspace(256)
+            program, graph, scratch = self._workspace(256)
         while True:
             self._set(program, parameters)
             graph.rows[0, :places], graph.rows[0, places] = marking, phase
             graph.slots.fill(0)
-            finals = tick.tick(program, graph, scratch, _NO_DRAWS)
+            finals = tick.tick(program, graph, scratch)
             self.lowered.check(program)
             if finals != tick.FULL:
                 break
             if graph.rows.nbytes * 4 > STEP_BYTES:
-                raise self.too_long(graph)
-            program, graph, scratch = self.workspace(4 * len(graph.rows))
+                raise self._too_long(graph)
+            program, graph, scratch = self._workspace(4 * len(graph.rows))
         if finals == tick.CYCLIC:
             from cprm.xschema.loops import leave_loops
 
@@ -142,7 +141,7 @@ class StepClock:
         self._spare.append((program, graph, scratch))
         return outcomes
 
-    def workspace(self, nodes: int) -> tuple[Program, tick.Graph, tick.Scratch]:
+    def _workspace(self, nodes: int) -> tuple[Program, tick.Graph, tick.Scratch]:
         shared = self._program
         transitions, resources = len(shared.rules), 2 * len(self.places)
         nodes = max(nodes, 1 << (4 * transitions).bit_length())
@@ -158,7 +157,7 @@ class StepClock:
         scratch = tick.Scratch(row, np.empty(transitions), status, *np.empty((3, resources), np.int64))
         return shared.private(), graph, scratch
 
-    def too_long(self, graph: tick.Graph) -> Error:
+    def _too_long(self, graph: tick.Graph) -> Error:
         recent = np.unique(graph.labels[max(graph.sizes[1] - 1000, 0) : graph.sizes[1]])
         names = [self.lowered.net.transitions[number].name for number in recent[recent >= 0][:8]]
         cause = f"one tick passes through more than {graph.sizes[0]:,} markings"

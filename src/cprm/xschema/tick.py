@@ -58,11 +58,8 @@ def row_width(program: Program) -> int:
 
 
 @borrowing_kernel
-def tick(program: Program, graph: Graph, scratch: Scratch, draws: Floats) -> int:
-    """Build the graph and return its number of final nodes, or `FULL` or `CYCLIC`.
-
-    Given a uniform number for each node in `draws`, follow one random path instead.
-    """
+def tick(program: Program, graph: Graph, scratch: Scratch) -> int:
+    """Build the graph and return its number of final nodes, or `FULL` or `CYCLIC`."""
     sizes, node = graph.sizes, 0
     sizes[0], sizes[1] = 1, 0
     most = 2 * len(program.rules) + 1
@@ -75,7 +72,7 @@ def tick(program: Program, graph: Graph, scratch: Scratch, draws: Floats) -> int
             _choose(program, graph, scratch, row)
         else:
             _settle(program, graph, scratch, row)
-        _merge(graph, first, draws[node] if len(draws) else -1.0)
+        _merge(graph, first)
         node += 1
     graph.starts[node] = sizes[1]
     return _flow(graph)
@@ -304,22 +301,13 @@ def _propose(graph: Graph, row: Ints, weight: float, label: int) -> None:
 
 
 @borrowing
-def _merge(graph: Graph, first: int, draw: float) -> None:
-    """Turn the proposed weights into probabilities and their rows into nodes; or keep the one drawn."""
+def _merge(graph: Graph, first: int) -> None:
+    """Turn the proposed weights into probabilities and their rows into nodes."""
     sizes, chances = graph.sizes, graph.chances
     base, count, total = sizes[0], sizes[2], 0.0
     sizes[2] = 0
     for edge in range(first, first + count):
         total += chances[edge]
-    if draw >= 0 and count:
-        drawn, rest = 0, draw * total - chances[first]
-        while rest >= 0 and drawn + 1 < count:
-            drawn += 1
-            rest -= chances[first + drawn]
-        copy(graph.rows[base + drawn], graph.rows[base])
-        graph.targets[first], graph.labels[first], chances[first] = base, graph.labels[first + drawn], 1.0
-        sizes[0], sizes[1] = base + 1, first + 1
-        return
     for at in range(count):
         row = graph.rows[base + at]
         graph.targets[first + at] = target = intern(graph.slots, graph.rows, sizes[0], row, hashed(row))

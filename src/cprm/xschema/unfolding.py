@@ -11,7 +11,7 @@ from cprm.logic.expressions import Expression, Name, apply, fold, join, names, w
 from cprm.logic.graphs import reached
 from cprm.xschema.checking import check_distinct, value_names
 from cprm.xschema.net import Net
-from cprm.xschema.parts import ALL, Arc, Colour, Place, Transition
+from cprm.xschema.parts import ALL, Arc, Colour, Place, Transition, totals
 
 _SMALLER = "Make the colours smaller, or the guards stricter."
 
@@ -154,7 +154,9 @@ class _Unfolder:
         return [".".join(parts) for parts in product([place], *labels)]
 
     def _arcs(self, arcs: tuple[Arc, ...], known: Mapping[str, Expression]) -> tuple[Arc, ...]:
-        weights: dict[str, Expression] = {}
+        if not arcs:
+            return ()
+        terms: list[Arc] = []
         for arc in arcs:
             if (weight := fold(arc.weight, known)) == 0:
                 continue
@@ -162,8 +164,8 @@ class _Unfolder:
             labels = [each.select(value, known) for each, value in zip(domains, arc.token, strict=True)]
             self._made += prod(map(len, labels))
             limits.check("unfolded arcs", self._made, BINDINGS, _SMALLER)
-            for name in map(".".join, product([arc.place], *labels)):
-                weights[name] = apply("+", weights[name], weight) if name in weights else weight
+            terms += [Arc(".".join(parts), weight) for parts in product([arc.place], *labels)]
+        weights = totals(terms)
         # Tokens can be subtracted, as in "all but x", though never to below none.
         if any(arc.token and (isinstance(arc.weight, tuple) or arc.weight < 0) for arc in arcs):
             weights = {name: apply("max", weight, 0.0) for name, weight in weights.items()}

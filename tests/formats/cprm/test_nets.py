@@ -84,3 +84,12 @@ def test_a_mistake_names_its_line(tmp_path, lines, line, message):
     with pytest.raises(cprm.Error, match=message) as caught:
         load(tmp_path, f"net N\n  place a = 1, b\n  {lines}\n")
     assert caught.value.line == line
+
+
+def test_thousands_of_terms_or_guards_do_not_nest_without_end(tmp_path):
+    head, path = "net N\n  parameter k = 1\n  place a, b = 1\n  transition t: ", tmp_path / "n.cprm"
+    path.write_text(head + " + ".join(["b a"] * 2000) + " ->")
+    assert cprm.load(path).execute({"a": 2000, "b": 1}).fire("t").marking["a"] == 0
+    path.write_text(head + "a ->\n" + "    guard b\n" * 2000)
+    with pytest.raises(cprm.Error, match="levels in an expression"):
+        cprm.load(path)

@@ -60,6 +60,13 @@ def test_unfinished_cases_are_censored(net_of):
     assert late["close"].value == pytest.approx(2 / 16) and "begin" in late.kept
 
 
+def test_misfits_can_be_left_out(net_of):
+    log = rows((1, "begin", 1), (1, "close", 3), (2, "close", 2), (2, "begin", 4))
+    fit = learn(net_of(LINE), log, skip_misfits=True, until="last", unit="days").fit
+    assert fit.data == "2 events of 1 case"
+    assert all(any(part in note for note in fit.notes) for part in ("left out: 2", "too high", "count days"))
+
+
 def test_what_never_fired_stays_possible(net_of):
     fit = learn(net_of(LINE), rows((1, "begin", 1), (1, "close", 101))).fit
     assert fit["lose"].low == 0 < fit["lose"].value < 0.01 < fit["lose"].high < 0.04

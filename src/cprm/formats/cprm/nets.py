@@ -210,7 +210,7 @@ class _Options:
         if field in self.fields and field in ("needs", "unless", "variables"):
             value = self.fields[field] + value
         elif field in self.fields and field == "guard":
-            value = expressions.Apply("and", (self.fields[field], value))
+            value = expressions.shallow(expressions.Apply("and", (self.fields[field], value)))
         elif field in self.fields and statement.keyword != "timeout":
             raise Error(f"{self._name} already has a {field.replace('delay', 'rate or delay')}", "Keep one.")
         self.fields[field] = value

@@ -13,7 +13,7 @@ from cprm.formats.xml_tree import Element
 from cprm.logic.expressions import Expression, Name, join, parse, quote
 from cprm.xschema import flat, notation
 from cprm.xschema.checking import whole
-from cprm.xschema.parts import Arc, Colour, Delay, Parameter, Place, Transition
+from cprm.xschema.parts import Arc, Colour, Delay, Parameter, Place, Transition, totals
 
 _COLOUR = "Token"
 _REFERENCE = re.compile(r"(#|\bcap)\(\s*([^(),]+?)\s*(?:,\s*([^(),]+?)\s*)?\)")
@@ -85,8 +85,8 @@ class PipeLabels(Labels):
 
     def _within_capacities(self, transition: Transition) -> Transition:
         """PIPE's capacity counts the tokens of all colours together."""
-        guards, taken = [], flat.totals(transition.inputs)
-        for name, given in flat.totals(transition.outputs).items():
+        guards, taken = [], totals(transition.inputs)
+        for name, given in totals(transition.outputs).items():
             if capacity := self._bounds[name]:
                 guards.append(flat.within(name, taken.get(name, 0.0), given, capacity))
         return transition._replace(guard=join("and", guards, 1.0))

@@ -135,7 +135,7 @@ class _Handler(RDFXMLHandler, Locator):
 
     def absolutize(self, uri: str) -> URIRef:
         """Most IRIs come again and again, and joining one to its base is a third of all the work."""
-        if (key := (self.current.base, uri)) not in self._absolute:  # type: ignore[union-attr]
+        if (key := (self.current.base, uri)) not in self._absolute:
             self._absolute[key] = super().absolutize(uri)
         return self._absolute[key]
 

@@ -134,5 +134,5 @@ class Names:
         if unseen and given is None and (self._learning or best.silent):
             notes.append(f"Taken never to have fired, unless you name them in `silent`: {some(unseen)}.")
         if best.misfits:
-            notes.append(f"Cases that the model cannot produce are left out: {some(best.misfits)}.")
+            notes.append(f"Cases that the model cannot produce are left out: {some(list(best.misfits))}.")
         return replace(best, notes=tuple(notes))

@@ -63,7 +63,8 @@ def _replayed(
         "ticks in all the cases", spans / tick, STEPS, "Check the unit of time, or use longer ticks."
     )
     cases, misfits, tied = [], dict[str, Error](), 0
-    for case in log.cases:
+    for number, case in enumerate(log.cases, 1):
+        replay.allow(number / len(log.cases))
         opened = len(replay.starts)
         last = case.instants[-1] if case.instants else None
         for wait, kind, instant in _moments(case, tick):

@@ -258,6 +258,10 @@ def _watch(log: Log, by_case: Mapping[str, list[Instant]], options: LogOptions) 
         log.notes.append(f"Cases count as watched until the log's last timestamp, {until}.")
     else:
         end = None
+    if isinstance(until, str) and until == "last":
+        log.notes.append(
+            "Each watch ends at its last event. If any went on unlogged, rates come out too high."
+        )
 
     def each_case(what: str, given: Any, word: str) -> dict[str, float | None]:
         if not isinstance(given, Mapping):

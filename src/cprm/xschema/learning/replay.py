@@ -15,7 +15,9 @@ NONE, DENSITY, UNTIMED, TIED = range(4)
 whenever that is; or by its chance to come before the clock moves on."""
 NO_TICK, FIRST_TICK, LATER_TICK = range(3)
 _ROOT = -1
-_REMEDY = "Let fewer transitions be silent, bound the places, or give the model fewer instances."
+_REMEDY = (
+    "Give fewer cases, let fewer transitions be silent, bound the places, or give the model fewer instances."
+)
 
 Edges = Iterable[tuple[Any, int]]
 
@@ -60,9 +62,14 @@ class Replay:
         self.kept: list[tuple[int, int]] = []
         """The steps whose beliefs are wanted, each with its support."""
         self.now = _ROOT
+        self._room = EDGES
         self._finished: dict[int, bool] = {}
         self._supports: dict[tuple[tuple[int, ...], bool], int] = {}
         self._instants: dict[Hashable, tuple[int, int] | None] = {}
+
+    def allow(self, share: float) -> None:
+        """Give room for a share of the log, so that one which will not fit is refused before its end."""
+        self._room = round(EDGES * max(share, 0.25))
 
     def begin(self, row: Row, happening: Happening = Happening(), *, ahead: bool = False) -> bool:  # noqa: B008
         """Start a case in a row, unless that is impossible."""
@@ -199,7 +206,9 @@ class Replay:
                 yield (target,) if moves(target).vanishing else target, weight
 
         if (states, ahead) not in self._supports:
-            block = self._block(_explore([(each,) for each in states], edges, EDGES), len(states), states)
+            block = self._block(
+                _explore([(each,) for each in states], edges, self._room), len(states), states
+            )
             self.menus += [moves(each).menu for each in states]
             self._supports[states, ahead] = len(self.supports)
             self.supports.append(Support(states, ahead, block))
@@ -218,7 +227,7 @@ class Replay:
             for target, weight in graph.edges[node]:
                 self.edges += (numbers[node], numbers[target], weight)
         limits.check(
-            "moves that a log leaves open", len(self.edges) // 3 - 8 * len(self.steps), EDGES, _REMEDY
+            "moves that a log leaves open", len(self.edges) // 3 - 8 * len(self.steps), self._room, _REMEDY
         )
         self.blocks += (
             first,

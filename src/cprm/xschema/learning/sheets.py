@@ -59,9 +59,3 @@ def sequences(tables: Iterable[Sheet], variables: Iterable[str]) -> list[Sheet]:
     if not (found := [each for each in found if len(each)]):
         raise Error("there are no data to learn from", "Give an event log, or a row for each tick.")
     return found
-
-
-# Until coordinated/logs has switched.
-folded = squeezed
-Sheet.find, Sheet.records = find, lambda self: list(self)
-Sheet.cells = property(lambda self: list(self._coders.items()))

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import lsqr
 
 from cprm.errors import Error, unknown
-from cprm.prose import some
+from cprm.prose import counted, some
 from cprm.sheets.sheet import Sheet
 from cprm.xschema.formulas import Floats
 from cprm.xschema.learning.activities import Attempt
@@ -81,7 +81,7 @@ def from_cases(
         search.centre[: search.size] += lsqr(slopes, np.full(slopes.shape[0], math.log(events / expected)))[0]
     values, table, fit = estimate(search, level, followed.notes)
     if log.activities:
-        data = f"{events:,} events of {len(followed.cases):,} cases"
+        data = f"{counted(events, 'event')} of {counted(len(followed.cases), 'case')}"
     else:
         data = ticks_of([round(each.until) + 1 for each in followed.cases])
     simplified = "; ".join(filter(None, [approximation(followed.outcome.space), fit.approximation]))

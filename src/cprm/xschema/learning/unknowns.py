@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from cprm import errors
-from cprm.logic.expressions import Apply, Expression, Name, fold, names, write
+from cprm.logic.expressions import Apply, Expression, Name, fold, names, shallow, write
 from cprm.xschema import flat
 from cprm.xschema.learning.estimates import Fit
 from cprm.xschema.model import Named
@@ -186,9 +187,10 @@ def meanings(parameters: Iterable[Parameter]) -> dict[str, Expression]:
         for name, default in parameters
         if not name.startswith(_MARK)
     }
-    while any(name in found for each in found.values() for name in names(each)):
-        found = {name: fold(each, found) for name, each in found.items()}
-    return {name: fold(each, {}) for name, each in found.items()}
+    reads = {name: [other for other in names(each) if other in found] for name, each in found.items()}
+    for name in TopologicalSorter(reads).static_order():
+        found[name] = shallow(fold(found[name], found))
+    return found
 
 
 class Opening:

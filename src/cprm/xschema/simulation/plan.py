@@ -65,13 +65,6 @@ def planned(lowered: Lowered) -> tuple[Program, Plan]:
     return found.program, plan
 
 
-def seating(lowered: Lowered) -> tuple[Records, Ints, Records, Ints]:
-    readers: list[list[int]] = [[] for _ in lowered.places]
-    for rule, place in lowered.arcs[["rule", "place"]][lowered.arcs["reads"] > 0].tolist():
-        readers[place].append(rule)
-    return _seating(Gated(lowered.program(), [], readers))
-
-
 def _seating(found: Gated) -> tuple[Records, Ints, Records, Ints]:
     """`seats`, `dependents`, `trees` and `racers`."""
     rules, racers = found.program.rules, list[int]()
