@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 import cprm
@@ -63,3 +65,9 @@ def test_cells_are_coded_once_they_are_cleaned(tmp_path):
     assert (cells, codes.tolist()) == (["x"], [0, 0])
     assert (table.rows, table.lines) == ((("x", "two\nlines"), ("x", "y")), (1, 2, 5))
     assert table.labels.tolist() == ["r1", "r2"]
+
+
+def test_a_cell_past_the_limit(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n1," + "x" * (csv.field_size_limit() + 1))
+    with pytest.raises(cprm.Error, match=r"line 2: .*limit"):
+        cprm.load(tmp_path / "t.csv")

@@ -78,3 +78,11 @@ def test_answers_align_with_a_sorted_frame(garden):
     cases = pd.DataFrame({"Rain": ["yes", "no", "yes"]}).sort_values("Rain")
     cases["chance"] = garden.query_many(cases, keep=["Rain"]).to_pandas()["Rain=yes"]
     assert cases["chance"].tolist() == [0, 1, 1]
+
+
+def test_cases_as_a_spreadsheet_leaves_them(tmp_path):
+    network = cprm.NetworkBuilder().variable("Air_Pollution").table("Air_Pollution", [0.25, 0.75]).build()
+    (tmp_path / "t.csv").write_text("id,air pollution\n1,TRUE\n2,\n,\n,\n")
+    batch = network.query_many(cprm.load(tmp_path / "t.csv"), keep="ID")
+    assert (batch.kept, batch.probabilities[:, 1].tolist()) == ({"id": ["1", "2"]}, [1, 0.75])
+    assert network.query_many({"Air_Pollution": ["no"]})[0]["Air_Pollution"]["no"] == 1

@@ -101,3 +101,25 @@ def test_an_exact_answer_never_holds_an_estimate():
     posterior = network.query({f"x{at}": "no" for at in range(35)}, memory=4000)
     assert posterior.exact
     assert math.isnan(posterior.log_evidence)
+
+
+def alarm_of(count):
+    builder, names = cprm.NetworkBuilder(), [f"p{each}" for each in range(count)]
+    for name in names:
+        builder.variable(name).table(name, [0.99, 0.01])
+    return builder.variable("any").aggregate("any", "any", names).build(), names
+
+
+def test_samples_do_not_depend_on_the_threads():
+    network, _ = alarm_of(100)
+    options = {"evidence": {"any": "yes"}, "method": "sampling", "samples": 8000}
+    one, three = (network.query(**options, workers=each) for each in (1, 3))
+    assert one.to_dict() == three.to_dict()
+    assert one["p7"]["yes"] == pytest.approx(0.01 / (1 - 0.99**100), abs=0.01)
+    assert list(network.sample(20, **options, workers=1)) == list(network.sample(20, **options, workers=3))
+
+
+def test_a_long_conflict_is_not_searched_to_its_end():
+    network, names = alarm_of(300)
+    with pytest.raises(cprm.Error, match="p299=no, any=yes and up to 281 more cannot happen together"):
+        network.query(dict.fromkeys(names, "no") | {"any": "yes"})

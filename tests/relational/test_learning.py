@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from relational.worlds import World
+from relational.worlds import World, sample_tables
 
 import cprm
 from cprm.inference.learning import counting
@@ -38,7 +38,7 @@ def school(students=0, blank=False, each=3):
 
 @pytest.fixture(scope="module")
 def tables():
-    return {name: pd.DataFrame(rows) for name, rows in school(2400).sample_tables(seed=1).items()}
+    return {name: pd.DataFrame(rows) for name, rows in sample_tables(school(2400), seed=1).items()}
 
 
 def with_gaps(tables, share, columns):

@@ -187,3 +187,17 @@ def test_a_few_odd_instances_of_a_large_class_count_as_in_flat_inference():
     assert fast.log_evidence == pytest.approx(flat.log_evidence)
     for name in ("desk.bright", "near[1].warm", "far[7].lit"):
         assert fast[name]["yes"] == pytest.approx(flat[name]["yes"])
+
+
+@pytest.mark.parametrize("count", [12, 13])
+def test_the_mode_of_more_instances_than_a_table_lists(count):
+    chances = np.array([0.1, 0.35, 0.25, 0.3])
+    builder = RelationalBuilder().attribute("A.x", [*"abcd"], chances).reference("B.all", "A", many=True)
+    builder.attribute("B.mode", [*"abcd"], "mode(all.x)").array("a", "A", count)
+    expected = np.zeros(4)
+    for counts in np.ndindex(*[count + 1] * 4):
+        if sum(counts) == count:
+            ways = math.factorial(count) / math.prod(map(math.factorial, counts))
+            expected[np.argmax(counts)] += ways * (chances**counts).prod()
+    posterior = builder.instance("b", "B", all="a").build().query(exact=True)
+    assert list(posterior["b.mode"].values()) == pytest.approx(expected)

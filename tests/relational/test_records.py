@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from relational.worlds import sample_tables
 
 import cprm
 from cprm.relational import RelationalBuilder
@@ -91,7 +92,7 @@ def test_rows_add_to_the_instances_of_the_model():
 
 def test_a_model_is_its_own_samples_with_their_values():
     model = cprm.load(Path(__file__).parents[2] / "examples/relational/school.cprm")
-    tables = model.sample_tables(seed=3)
+    tables = sample_tables(model, seed=3)
     assert len(model.with_data(tables).evidence) == len(model.variables)
     assert model.learn(tables).fit.values == len(model.variables)
 

@@ -112,3 +112,27 @@ class World:
             for name, values in states.items()
             if self.random.random() < share
         }
+
+
+def sample_tables(model, seed):
+    """One draw of all instances, as a list of rows for each class."""
+    skeleton, states = model.skeleton, model.sample(1, seed=seed).indices[0]
+    names, tables = list(skeleton.instances), {}
+    for of, members in skeleton.members.items():
+        rows = tables[of.name] = [{"id": names[each]} for each in members.tolist()]
+        for name, slot in of.slots.items():
+            if slot.inverse or slot.uncertain:
+                continue
+            positions, links = skeleton.step(members, name)
+            targets = [names[each] for each in skeleton.links[name].targets[links].tolist()]
+            for position, target in zip(positions.tolist(), targets, strict=True):
+                if slot.multiple:
+                    tables.setdefault(f"{of.name}.{name}", []).append(
+                        {"owner": rows[position]["id"], "target": target}
+                    )
+                else:
+                    rows[position][name] = target
+        for name, attribute in of.attributes.items():
+            for row, state in zip(rows, states[skeleton.variables(members, name)].tolist(), strict=True):
+                row[name] = attribute.values[state]
+    return tables

@@ -3,12 +3,17 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cprm.errors import Error, Location, located, unknown_key
-from cprm.formats.files import PathLike, read_bytes
+from cprm.formats.files import PathLike, beside, is_zipped, read_bytes
 from cprm.formats.table import Table, TableSummary
+from cprm.limits.relational import QUERY_STEPS
+
+_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+_STRIDE = 100_000
 
 
 class DatabaseSummary(NamedTuple):
@@ -26,6 +31,7 @@ class Database(Mapping[str, Table]):
     """Its tables by name. Each is read when it is asked for, and a row's number stands for its line."""
 
     def __init__(self, path: PathLike) -> None:
+        beside(path, Path(path).name)  # SQLite opens the file itself, which an upload must not.
         self._path = path
         with self._connection() as connection:
             query = "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB ?"
@@ -36,15 +42,20 @@ class Database(Mapping[str, Table]):
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        zipped = str(self._path).lower().endswith(".gz")
+        zipped = is_zipped(self._path)
         address = ":memory:" if zipped else f"{Path(self._path).resolve().as_uri()}?mode=ro"
         try:
             with closing(sqlite3.connect(address, uri=True)) as connection:
                 if zipped:
                     connection.deserialize(read_bytes(self._path) or b"\0")
+                (size,) = connection.execute(_SIZE).fetchone()
+                steps = count(_STRIDE, _STRIDE)
+                connection.set_progress_handler(lambda: next(steps) > QUERY_STEPS + 1000 * size, _STRIDE)
                 yield connection
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             where = Location(str(self._path))
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+                raise Error("a view takes too many steps", "Store its rows in a table.", where) from None
             raise Error(f"cannot read the database ({error})", "Check its name and content.", where) from None
 
     def __getitem__(self, name: str) -> Table:

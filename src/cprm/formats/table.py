@@ -160,7 +160,8 @@ def _coded(text: str, separator: str, file: str) -> _Records:
         for _ in split_records(text, separator, file):  # It raises the error with its line.
             pass
         raise
-    codes, sizes = np.frombuffer(b"".join(packed), np.int32), np.fromiter(widths, np.int64, len(widths))
+    codes: Codes = np.frombuffer(b"".join(packed), np.int32)
+    sizes = np.fromiter(widths, np.int64, len(widths))
     lines = np.arange(1, len(sizes) + 1)
     if reader.line_num > len(sizes):
         breaks = np.array([each.count("\n") + each.count("\r") - each.count("\r\n") for each in numbers])

@@ -26,7 +26,7 @@ from cprm.networks.definitions import (
 from cprm.networks.markov import Factor, MarkovNetwork
 from cprm.networks.rows import RowError, as_numbers, check_weights, normalised
 from cprm.networks.variables import state_index
-from cprm.sheets.cells import true_position
+from cprm.sheets.cells import names_of, true_position
 
 Locator = Callable[[int | None], Location | None]
 """Where a definition was written, or one entry of its table, counted in C order."""
@@ -157,7 +157,7 @@ class NetworkBuilder:
 
         effects = []
         for parent, size in zip(parents, shape, strict=False):
-            check_shape((size, shape[-1]), "Use fewer states.")
+            self._make_room((size, shape[-1]), "Use fewer states.")
             if not isinstance(causes[parent], Mapping):
                 raise Error(
                     f"the effect of {parent} on {name} is not a dict", "Give a row for each of its states."
@@ -254,13 +254,13 @@ class NetworkBuilder:
             error.where = error.where or self._locate(error.entry if isinstance(error, RowError) else None)
             raise
 
-    def _make_room(self, shape: tuple[int, ...]) -> None:
-        check_shape(shape)
+    def _make_room(self, shape: tuple[int, ...], *remedy: str) -> None:
+        check_shape(shape, *remedy)
         self._entries += math.prod(shape)
         limits.check("entries in a network's tables", self._entries, ALL_ENTRIES, "Use smaller tables.")
 
     def _distinct(self, variables: Iterable[str]) -> tuple[str, ...]:
-        names = (variables,) if isinstance(variables, str) else tuple(variables)
+        names = names_of(variables)
         if len(set(names)) < len(names):
             twice = Counter(names).most_common(1)[0][0]
             raise Error(f"{twice} is listed twice", "List each variable once.")

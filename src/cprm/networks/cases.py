@@ -41,6 +41,12 @@ def cases_to_answer(variables: Variables, data: Any, keep: Iterable[str]) -> Cas
         if (heading := headings.find(name)) is None:
             raise Error(f"there is no column {name!r} to keep", "Spell it as the header does.", sheet.header)
         wanted.add(heading)
+    if sheet.file and len(empty := sheet.empty_rows()):
+        if wanted:  # A case would have something to keep, such as its id.
+            sheet = sheet.picked(np.delete(np.arange(len(sheet)), empty))
+        else:
+            notice = f"an empty row is answered as a case with no evidence ({len(empty)} in all)."
+            warn(notice, sheet.where(empty.item(0)))
     encoded: dict[int, NDArray[np.signedinteger]] = {}
     for heading in sheet.columns:
         if (found := names.find(heading)) is None:
@@ -52,9 +58,6 @@ def cases_to_answer(variables: Variables, data: Any, keep: Iterable[str]) -> Cas
         if (variable := variables.numbers[found]) in encoded:
             raise Error(f"two columns are named {heading!r}", "Remove one.", sheet.header)
         encoded[variable] = states_of(sheet, sheet.coded(heading), variables.states[variable], found)
-    if sheet.file and len(empty := sheet.empty_rows()):
-        notice = f"an empty row is answered as a case with no evidence ({len(empty)} in all)."
-        warn(notice, sheet.where(empty.item(0)))
     states = np.array(list(encoded.values()), np.int64).reshape(len(encoded), len(sheet)).T
     kept = {name: sheet.column(name) for name in sheet.columns if name in wanted}
     return Cases(list(encoded), states, kept, sheet.where, data.index if is_frame(data) else None)

@@ -7,7 +7,10 @@ import numpy as np
 
 from cprm import limits
 from cprm.inference.graph import FactorGraph, Floats, Integers
-from cprm.limits.networks import TABLE_ENTRIES
+from cprm.limits.networks import ALL_ENTRIES, TABLE_ENTRIES
+
+_LARGE = 1 << 16
+"""Entries from which a table counts against the limit, as one line of a file may have asked for it."""
 
 
 class Lowered(NamedTuple):
@@ -36,8 +39,13 @@ class Lowering:
         self._order: list[int] = []
         self._random: list[int] = []
         self._tied: dict[object, Floats] = {}
+        self._large: dict[int, int] = {}
 
     def factor(self, scope: Sequence[int], table: Floats) -> None:
+        if table.size > _LARGE and id(table) not in self._large:
+            self._large[id(table)] = table.size
+            remedy = "Use smaller tables."
+            limits.check("entries in a network's tables", sum(self._large.values()), ALL_ENTRIES, remedy)
         self._scopes.append(scope)
         self._tables.append(table)
 

@@ -29,6 +29,7 @@ from cprm.networks.results import (
     Summary,
 )
 from cprm.networks.variables import NamedEvidence, Variables
+from cprm.sheets.cells import names_of
 
 Names = str | Iterable[str] | None
 _DEFAULTS = Settings()
@@ -104,7 +105,7 @@ class Network:
         `keep` names columns, such as an identifier, that are no variables and
         go into the result as they are. With `allow_impossible`, an impossible row gets NaN and is no error.
         """
-        encoded = cases_to_answer(self._variables, cases, [keep] if isinstance(keep, str) else list(keep))
+        encoded = cases_to_answer(self._variables, cases, names_of(keep))
         asked = None if variables is None else self._variables.several(variables)
         question = self._question(
             evidence, do, options, None if asked is None else [*{*asked, *encoded.variables}]

@@ -6,7 +6,7 @@ from typing import Any
 
 from cprm.errors import Error
 
-_WEIGHT = re.compile(r"\s*(.+?)\s*:\s*([-+.\deE]+)\s*(?:,|\Z)")
+_WEIGHT = re.compile(r":\s*+([-+.\deE]++)\s*+(?:,|\Z)")
 
 
 def parse_evidence(states: Mapping[str, Sequence[str]], texts: Iterable[str]) -> dict[str, Any]:
@@ -20,19 +20,23 @@ def parse_evidence(states: Mapping[str, Sequence[str]], texts: Iterable[str]) ->
 
 
 def _findings(states: Mapping[str, Sequence[str]], text: str) -> list[tuple[str, Any]]:
-    splits = [(text[: sign.start()].strip(), text[sign.end() :].strip()) for sign in re.finditer("=", text)]
-    if not splits:
+    if "=" not in text:
         raise Error(f"cannot read {text!r}", "Write it as NAME=STATE.")
-    name, value = next((split for split in splits if split[0] in states), splits[0])
+    signs = [sign.start() for sign in re.finditer("=", text)]
+    at = next((each for each in signs if text[:each].strip() in states), signs[0])
+    name, value = text[:at].strip(), text[at + 1 :].strip()
     if value in states.get(name, ()):
         return [(name, value)]
     if len(parts := re.split(r",(?=[^,]*=)", text)) > 1 and all(
         each.partition("=")[0].strip() in states for each in parts
     ):
         return [finding for part in parts for finding in _findings(states, part)]
-    if value and not _WEIGHT.sub("", value):
+    *pieces, rest = map(str.strip, _WEIGHT.split(value))
+    if pieces and not rest:
+        if len(set(pieces[::2])) < len(pieces[::2]):
+            raise Error(f"a state has two weights in {text!r}", "Remove one.")
         try:
-            return [(name, {state: float(weight) for state, weight in _WEIGHT.findall(value)})]
+            return [(name, dict(zip(pieces[::2], map(float, pieces[1::2]), strict=True)))]
         except ValueError:
             raise Error(f"cannot read the weights in {text!r}", "Write them like yes:0.8,no:0.2.") from None
     return [(name, value)]

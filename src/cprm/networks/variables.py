@@ -9,6 +9,7 @@ import numpy as np
 
 from cprm.errors import Error, unknown
 from cprm.inference.graph import Floats
+from cprm.sheets.cells import names_of
 
 NamedEvidence = Mapping[str, Any] | None
 """Variable -> a state, or a likelihood as state -> weight."""
@@ -36,7 +37,7 @@ class Variables:
 
     def several(self, names: str | Iterable[str]) -> list[int]:
         """The numbers of some variables, each once."""
-        return list(dict.fromkeys(map(self.number, [names] if isinstance(names, str) else names)))
+        return list(dict.fromkeys(map(self.number, names_of(names))))
 
     def state(self, variable: int, state: object) -> int:
         return state_index(self.names[variable], self.indexes[variable], state)

@@ -13,8 +13,10 @@ from cprm.relational.model import RelationalModel
 from cprm.relational.scope import Scope, condition
 from cprm.relational.skeleton import Batch, Population, Skeleton, nowhere
 from cprm.relational.tables import Rule, Table, Type
+from cprm.sheets.cells import names_of
 
 Names = str | Iterable[str]
+as_names = names_of
 
 
 class RelationalBuilder:
@@ -30,7 +32,7 @@ class RelationalBuilder:
 
     def add_class(self, name: str, extends: Names = ()) -> Self:
         """Needed only for a class that extends others, or that declares nothing."""
-        self._drafts.setdefault(name, Draft(name)).bases += as_names(extends)
+        self._drafts.setdefault(name, Draft(name)).bases += names_of(extends)
         return self
 
     def attribute(
@@ -41,7 +43,7 @@ class RelationalBuilder:
         draft, member = self._member(name)
         of = Type(() if isinstance(values, str) else tuple(map(str, values)))
         draft.add(
-            Declared(member, of, None if table is None else table_recipe(name, of, table, as_names(parents)))
+            Declared(member, of, None if table is None else table_recipe(name, of, table, names_of(parents)))
         )
         return self
 
@@ -60,14 +62,14 @@ class RelationalBuilder:
         self, name: str, to: str, among: Names, table: Any = None, parents: Names = ()
     ) -> Self:
         """A reference to one of some instances. Its `table` is an attribute's, and uniform by default."""
-        (draft, member), candidates = self._member(name), as_names(among)
+        (draft, member), candidates = self._member(name), names_of(among)
         draft.add(Slot(member, to, uncertain=True))
         uniform = np.ones(len(candidates)) / max(len(candidates), 1)
         return self.attribute(name, candidates, uniform if table is None else table, parents)
 
     def instance(self, names: Names, of: str, /, **settings: Any) -> Self:
         """One instance or several. A setting gives what a slot refers to, or an attribute's known value."""
-        listed = as_names(names)
+        listed = names_of(names)
         self._instances.append((Batch(of, len(listed), listed, nowhere), settings))
         return self
 
@@ -84,14 +86,15 @@ class RelationalBuilder:
     def _skeleton(self) -> Skeleton:
         classes, population = resolve(self._drafts.values()), Population()
         added = [population.add(batch) for batch, _ in self._instances]
+        population.check_classes(classes)
         population.check_names()
         for instances, (batch, settings) in zip(added, self._instances, strict=True):
-            for name, value in settings.items() if batch.of in classes else ():
+            for name, value in settings.items():
                 population.settle(
                     classes[batch.of],
                     instances,
                     name,
-                    as_names(value) if isinstance(value, Iterable) else [value],
+                    names_of(value) if isinstance(value, Iterable) else [value],
                     None,
                 )
         return Skeleton(classes, population)
@@ -106,10 +109,6 @@ def _split(name: str) -> tuple[str, str]:
     if not (of and member):
         raise Error(f"{name!r} names no member of a class", "Write it like `Machine.wear`.")
     return of, member
-
-
-def as_names(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
 def table_recipe(name: str, of: Type, table: Any, parents: tuple[str, ...]) -> Recipe:

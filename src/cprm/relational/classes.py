@@ -87,7 +87,7 @@ class Class:
                     self.attributes[cycle[0]].where,
                 ) from None
 
-    @property
+    @cached_property
     def lineage(self) -> tuple[str, ...]:
         """Its ancestors, and then itself."""
         return (*self.ancestors, self.name)

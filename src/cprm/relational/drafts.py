@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from cprm import limits
 from cprm.errors import Error, Location, located, unknown
+from cprm.limits.networks import ALL_ENTRIES
+from cprm.limits.relational import ANCESTORS
 from cprm.relational.classes import Attribute, Class, Slot
 from cprm.relational.scope import Scope
 from cprm.relational.tables import Table, Type
@@ -64,6 +66,7 @@ def resolve(drafts: Iterable[Draft], types: Mapping[str, Type] | None = None) ->
     for draft in ordered:
         _check(draft, outlines)
     classes: dict[str, Class] = {}
+    entries = 0
     for draft in ordered:
         outline, own = outlines[draft.name], {}
         for name, each in draft.attributes.items():
@@ -73,6 +76,8 @@ def resolve(drafts: Iterable[Draft], types: Mapping[str, Type] | None = None) ->
                 later = initial if each.later else None
                 if each.initial and each.later:
                     later = each.later(Scope(outlines, outline, types, later=True))
+                entries += sum(table.values.size for table in (initial, later) if table and not table.defined)
+                limits.check("entries in a model's tables", entries, ALL_ENTRIES, "Use smaller tables.")
             own[name] = outline.attributes[name]._replace(initial=initial, later=later)
         classes[draft.name] = _inherit(draft, own, classes)
     return classes
@@ -109,7 +114,7 @@ def _in_order(drafts: Iterable[Draft]) -> list[Draft]:
 def _inherit(draft: Draft, own: dict[str, Attribute], known: Mapping[str, Class]) -> Class:
     bases = [known[name] for name in draft.bases]
     ancestors = tuple(dict.fromkeys(name for base in bases for name in base.lineage))
-    limits.check("ancestors of a class", len(ancestors), limits.NESTING, "Flatten them.", draft.where)
+    limits.check("ancestors of a class", len(ancestors), ANCESTORS, "Flatten them.", draft.where)
     attributes: dict[str, Attribute] = {}
     slots: dict[str, Slot] = {}
     for base in bases:
@@ -148,7 +153,7 @@ def _check(draft: Draft, outlines: Mapping[str, Class]) -> None:
     for name in own.attributes.keys() & (own.slots.keys() | own.externals):
         if name not in own.slots or not own.slots[name].uncertain:
             raise Error(f"{own.name}.{name} is declared twice", "Rename one.", own.attributes[name].where)
-    for base in (outlines[name] for name in own.ancestors):
+    for base in (outlines[name] for name in own.bases):
         for name, slot in base.slots.items():
             mine = own.slots[name]
             if mine.multiple != slot.multiple or slot.of not in outlines[mine.of].lineage:

@@ -28,6 +28,7 @@ from cprm.relational.rows import spans
 from cprm.relational.skeleton import Skeleton
 from cprm.relational.structured import Elimination
 from cprm.relational.tables import Table
+from cprm.sheets.cells import names_of
 
 if TYPE_CHECKING:
     from cprm.inference.learning.fitting import Fit, LearningOptions
@@ -103,7 +104,7 @@ class RelationalModel(Network):
         `structured` chooses between structured and flat inference, which give the same answer.
         """
         settings = Settings.of(options)
-        variables = variables if variables is None or isinstance(variables, str) else list(variables)
+        variables = None if variables is None else names_of(variables)
         if structured is None:
             structured = len(self._grounding.sizes) > _SMALL
         if structured and settings.method == "auto":
@@ -137,12 +138,6 @@ class RelationalModel(Network):
 
         classes, fit = learn(self.skeleton, data, options)
         return RelationalModel(self.skeleton.with_classes(classes), self.name, fit)
-
-    def sample_tables(self, seed: int = 0) -> dict[str, list[dict[str, str]]]:
-        """One draw of all instances, as a list of rows for each class: data for `learn` or `with_data`."""
-        from cprm.relational.records import to_tables
-
-        return to_tables(self.skeleton, self.sample(1, seed=seed).indices[0])
 
     def ground(self) -> BayesianNetwork:
         """The same distribution as a Bayesian network, without the evidence. Helpers are named `(1)`..."""
@@ -192,8 +187,7 @@ class RelationalModel(Network):
         ).marginals()
         return Posterior(self._variables, self._numbers(asked), values, log_evidence, None)
 
-    def _question(self, *arguments: Any, **keywords: Any) -> Question:
-        evidence, *rest = arguments
+    def _question(self, evidence: NamedEvidence, *rest: Any, **keywords: Any) -> Question:
         if self.evidence:
             given = self._variables.findings(evidence)
             for variable, state in given.observed.items():
@@ -203,7 +197,7 @@ class RelationalModel(Network):
                     raise ImpossibleError(cause, "Remove one of the two.")
             question = super()._question({**(evidence or {}), **self.evidence}, *rest, **keywords)
             return question._replace(findings=question.findings._replace(likelihoods=given.likelihoods))
-        return super()._question(*arguments, **keywords)
+        return super()._question(evidence, *rest, **keywords)
 
     def _lower(self, cut: frozenset[int]) -> Lowered:
         grounding = self._grounding

@@ -25,6 +25,7 @@ class ParentSearch:
     """A node is an attribute together with all that override it. `free` are the tables to search for."""
 
     def __init__(self, skeleton: Skeleton, free: Mapping[str, Attribute], settings: Settings) -> None:
+        limits.check("slots in a chain", settings.max_slots, limits.NESTING, "Lower max_slots.")
         self.skeleton, self._settings = skeleton, settings
         self._classes = classes = skeleton.classes
         self._nodes = _nodes(classes)

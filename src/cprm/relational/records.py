@@ -13,12 +13,11 @@ import numpy as np
 
 from cprm.errors import Error, Location, unknown, warn
 from cprm.inference.graph import Integers
-from cprm.inference.learning.fitting import names_of
 from cprm.networks.cases import states_of
 from cprm.relational.classes import Class, Classes, Slot
 from cprm.relational.rows import spans
-from cprm.relational.skeleton import Batch, Locate, Population, Skeleton, Stated
-from cprm.sheets.cells import BLANKS, Spelling
+from cprm.relational.skeleton import Batch, Locate, Population, Stated
+from cprm.sheets.cells import BLANKS, Spelling, names_of
 from cprm.sheets.columns import Column
 from cprm.sheets.sheet import Sheet, is_frame
 
@@ -395,28 +394,3 @@ def _with_index(table: Any) -> Any:
 def _located(sheet: Sheet, rows: Integers) -> Locate:
     locate = sheet.where
     return lambda position: locate(rows.item(position))
-
-
-def to_tables(skeleton: Skeleton, states: Integers) -> dict[str, list[dict[str, str]]]:
-    """The instances with these `states[variable]`, in the form that `Records` takes."""
-    names, tables = list(skeleton.instances), dict[str, list[dict[str, str]]]()
-    for of, members in skeleton.members.items():
-        taken = Spelling([*of.attributes, *of.slots])
-        key = next((each for each in (_ID, "instance") if not taken.find(each)), f"{of.name}_id")
-        rows = tables[of.name] = [{key: names[each]} for each in members.tolist()]
-        for name, slot in of.slots.items():
-            if slot.inverse or slot.uncertain:
-                continue
-            positions, links = skeleton.step(members, name)
-            targets = [names[each] for each in skeleton.links[name].targets[links].tolist()]
-            for position, target in zip(positions.tolist(), targets, strict=True):
-                if slot.multiple:
-                    tables.setdefault(f"{of.name}.{name}", []).append(
-                        {"owner": rows[position][key], "target": target}
-                    )
-                else:
-                    rows[position][name] = target
-        for name, attribute in of.attributes.items():
-            for row, state in zip(rows, states[skeleton.variables(members, name)].tolist(), strict=True):
-                row[name] = attribute.values[state]
-    return tables

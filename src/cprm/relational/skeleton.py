@@ -11,7 +11,7 @@ import numpy as np
 from cprm import limits
 from cprm.errors import Error, Location, located, unknown
 from cprm.inference.graph import Integers
-from cprm.limits.relational import INSTANCES, LINKS
+from cprm.limits.relational import INSTANCES, LINKS, VARIABLES
 from cprm.networks.variables import state_index
 from cprm.relational.classes import Class, Classes
 from cprm.relational.rows import alike, spans
@@ -106,6 +106,14 @@ class Population:
         self.check_names()
         return self._numbers
 
+    def check_classes(self, classes: Classes) -> None:
+        """It is quick, unlike `check_names`, and so comes first."""
+        variables = 0
+        for batch in self.batches:
+            _check_class(classes, batch)
+            if (variables := variables + batch.size * len(classes[batch.of].attributes)) > VARIABLES:
+                limits.check("variables", variables, VARIABLES, "Split the model.", batch.locate(0))
+
     def check_names(self) -> None:
         """Index the names of new instances, and refuse any that is taken."""
         for batch in self.batches[self._indexed :]:
@@ -178,8 +186,7 @@ class Skeleton:
         self.population = population
         self.by_kind = list(classes.values())
         positions = {name: position for position, name in enumerate(classes)}
-        for batch in population.batches:
-            _check_class(classes, batch)
+        population.check_classes(classes)
         sizes = [batch.size for batch in population.batches]
         self.kinds: Integers = np.array([positions[each.of] for each in population.batches], np.int64).repeat(
             sizes

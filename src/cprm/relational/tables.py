@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cprm import limits
 from cprm.errors import Error, Location, located, unknown
+from cprm.limits.networks import TABLE_ENTRIES
 from cprm.logic.expressions import Apply, Expression, Name, fold, names
 from cprm.sheets.cells import true_position as true_position
 
@@ -27,6 +28,11 @@ class Type(NamedTuple):
     base: "Type | None" = None
     up: tuple[int, ...] = ()
     """[value] Its position among those of `base`."""
+
+    @property
+    def depth(self) -> int:
+        """How many types it extends."""
+        return self.base.depth + 1 if self.base else 0
 
     def cast(self, to: "Type") -> tuple[int, ...] | None:
         """[value] Its position among those of this type or a supertype; None if `to` is neither."""
@@ -109,6 +115,12 @@ def tabulate(rules: Sequence[Rule], domains: Domains) -> Table:
     shape = _shape(parents, domains)
     axes = np.ix_(*(value_numbers(tuple(domains[name])) for name in parents))
     numbers = dict(zip(parents, axes, strict=True))
+    limits.check(
+        "entries in a table",
+        math.prod(shape) * len(rules[0].row if rules else ()),
+        TABLE_ENTRIES,
+        "Use fewer values.",
+    )
     first, odds = np.full(shape, -1), np.ones((*shape, len(rules[0].row) if rules else 1))
     for position, (rule, condition) in enumerate(zip(rules, conditions, strict=True)):
         holds = np.broadcast_to(_holds(condition, numbers, domains), shape)

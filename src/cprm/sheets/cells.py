@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 BLANKS = frozenset({"", "?", "*", "-", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null"})
@@ -13,6 +14,15 @@ _DIGITS = 15
 
 def is_blank(cell: object) -> bool:
     return cell is None or str(cell).strip().lower() in BLANKS
+
+
+def names_of(names: object) -> tuple[str, ...]:
+    """One name stands for itself, and not for its letters."""
+    return (
+        tuple(map(str, names))
+        if isinstance(names, Iterable) and not isinstance(names, str)
+        else (str(names),)
+    )
 
 
 def true_position(values: Sequence[str]) -> int | None:
@@ -28,7 +38,7 @@ def text(cell: object) -> str:
 
 def squeezed(name: object) -> str:
     """What is left of a name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", str(name)).casefold()
+    return re.sub(r"[\W_]+", "", _caseless(name))
 
 
 def natural(name: str) -> list[tuple[int, str]]:
@@ -41,7 +51,7 @@ def natural(name: str) -> list[tuple[int, str]]:
 
 def fold(cell: object) -> str:
     """What is left of a value after a spreadsheet has been at it: `TRUE` for `true`, `1.0` for `1`."""
-    written = " ".join(str(cell).split()).casefold()
+    written = " ".join(_caseless(cell).split())
     try:
         number = float(written) if "_" not in written else math.nan
     except ValueError:
@@ -75,4 +85,9 @@ class Spelling:
 
 
 def _loose(name: str) -> str:
-    return "_".join(name.split()).casefold()
+    return "_".join(_caseless(name).split())
+
+
+def _caseless(name: object) -> str:
+    """Accents may be stored apart from their letters, and letters may be full-width."""
+    return unicodedata.normalize("NFKC", str(name)).casefold()

@@ -40,6 +40,10 @@ class Column(NamedTuple):
 
     @classmethod
     def of_series(cls, name: str, series: Any) -> "Column":
+        if isinstance(series.dtype, np.dtype) and series.dtype.kind == "i" and len(series):
+            numbers = series.to_numpy()
+            if numbers.min() >= 0 and (top := int(numbers.max())) < max(_MANY, len(numbers)):
+                return cls.among(name, range(top + 1), numbers)
         if series.dtype == "category":
             return cls.among(name, [*series.cat.categories.tolist(), None], series.cat.codes.to_numpy())
         if len(series) > _MANY and (

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, overload
 
 import numpy as np
@@ -21,8 +21,7 @@ class Sheet(Sequence[dict[str, Any]]):
     file = ""
     lines: Sequence[int] = ()
     """Of a whole file: that of the header, and then that of each row."""
-    labels: Column | None = None
-    """The names of the rows, if they have any: a DataFrame's index, or a file's first column with no name."""
+    _frame: Any = None
 
     def __init__(
         self,
@@ -54,10 +53,16 @@ class Sheet(Sequence[dict[str, Any]]):
         sheet = Sheet(
             *found, partial(_counted, f"{title}, {row}" if title else row), Location(title) if title else None
         )
-        if is_frame(data) and (index := data.index).inferred_type in ("string", "integer"):  # noqa: SIM102
-            if not np.array_equal(index, np.arange(len(index))):
-                sheet.labels = Column.of_series(str(index.name or "id"), index.to_series())
+        sheet._frame = data if is_frame(data) else None
         return sheet
+
+    @cached_property
+    def labels(self) -> Column | None:
+        """The names of the rows, if any: a DataFrame's index, or a file's first column if it has no name."""
+        if self._frame is None or (index := self._frame.index).inferred_type not in ("string", "integer"):
+            return None
+        counting = np.array_equal(index, np.arange(len(index)))
+        return None if counting else Column.of_series(str(index.name or "id"), index.to_series())
 
     def coded(self, name: str) -> Column:
         if name not in self._coded:

@@ -114,3 +114,23 @@ def test_a_mistake_names_the_object_and_the_line(tmp_path, old, new, line, messa
     with pytest.raises(cprm.Error, match=message) as caught:
         load(tmp_path, GOOD.replace(old, new))
     assert caught.value.line == line
+
+
+def test_a_noisy_gate_and_a_rounded_row_in_a_class(tmp_path):
+    text = """class A
+  attribute x: a, b, c
+    0.33 0.33 0.33
+  attribute y: no, yes
+    0.5 0.5
+  attribute z: no, yes
+    given x, y
+    noisy or
+    y: 0.4
+    x = b | c: 0.9
+instance one: A
+"""
+    (path := tmp_path / "m.cprm").write_text(text)
+    assert cprm.load(path).query()["one.z"]["no"] == pytest.approx((1 - 0.5 * 0.4) * (1 - 2 / 3 * 0.9))
+    path.write_text(text.replace("    y: 0.4\n", ""))
+    with pytest.raises(cprm.Error, match="line 7: y is no cause of z"):
+        cprm.load(path)

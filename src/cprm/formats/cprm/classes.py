@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from cprm import limits
 from cprm.errors import Error, located, unknown
 from cprm.formats.cprm import rows
 from cprm.formats.cprm.outline import Statement, dispatch, items
@@ -23,6 +24,7 @@ InClass = Mapping[str, Callable[[Draft, Statement], None]]
 UnderAttribute = Mapping[str, Callable[[Draft, str, tuple[str, ...], Statement], None]]
 """Like `Extras`, and given the class too."""
 
+_GATE = re.compile(r"noisy\s+(?:or|max|min)\b", re.IGNORECASE)
 _ARROW = re.compile(r'((?:[^"-]++|-(?!>)|"(?:[^"\\]|\\.)*+")++)->(.+)')
 
 
@@ -53,6 +55,7 @@ def read_types(statements: Sequence[Statement]) -> dict[str, Type]:
         if extended not in types:
             raise unknown("type", extended, types)
         base, values, up = types[extended], [], []
+        limits.check("levels of inheritance", base.depth + 1, limits.NESTING, "Flatten them.")
         for item in items(listed):
             if not (pair := _ARROW.fullmatch(item)):
                 raise Error(
@@ -186,28 +189,25 @@ def _defined(of: Type, line: Statement, scope: Scope) -> Table:
 
 
 def _listed(name: str, of: Type, lines: Sequence[Statement], scope: Scope) -> Table:
-    """A row for each combination of the parents, read as the one table of a small network."""
-    from cprm.formats.cprm import networks
-    from cprm.networks import BayesianNetwork
+    """A row for each combination of the parents, or a noisy gate, read as the table of a small network."""
+    from cprm.formats.cprm.networks import define
+    from cprm.networks import BayesianNetwork, NetworkBuilder
 
-    head = lines[0]
-    with located(head.where):
+    head, *rest = lines
+    builder, own = NetworkBuilder().at(lambda _: head.where), f"{scope.of.name}.{name}"
+    with builder.locating():
         parents = [" ".join(each.split()) for each in items(head.fields("given PARENTS")[0])]
-        types = [scope.parent(each).type for each in parents]
-
-    def variable(text: str, values: Type, block: list[Statement]) -> Statement:
-        return Statement(
-            f"attribute {quote(text)}: {', '.join(map(quote, values.values))}", block, head.where
-        )
-
-    block = [
-        variable(text, each, [Statement(f"-> {quote(each.values[0])}", [], head.where)])
-        for text, each in zip(parents, types, strict=True)
-    ]
-    given = head._replace(text=f"given {', '.join(map(quote, parents))}")
-    own = f"{scope.of.name}.{name}"
-    network = networks.read(
-        [Statement("network of", [*block, variable(own, of, [given, *lines[1:]])], head.where)]
-    )
-    assert isinstance(network, BayesianNetwork)
-    return scope.table(parents, network.table(own))
+        for parent in parents:
+            values = scope.parent(parent).type.values
+            builder.variable(parent, values).deterministic(parent, values[0])
+        builder.variable(own, of.values)
+        if not (rest and _GATE.match(rest[0].text)):
+            rest.insert(0, head._replace(text=f"given {', '.join(map(quote, parents))}"))
+        define(builder, own, rest)
+        network = builder.build()
+        assert isinstance(network, BayesianNetwork)
+        for unused in (each for each in parents if each not in network.parents(own)):
+            raise Error(
+                f"{unused} is no cause of {name}", "Give it a line, or remove it from `given`.", head.where
+            )
+        return scope.table(network.parents(own), network.table(own))

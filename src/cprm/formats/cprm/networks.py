@@ -47,7 +47,7 @@ def read(statements: list[Statement]) -> Network:
     with builder.locating():
         for variable, statement in declared:
             if statement.block:
-                _define(builder, variable, statement.block)
+                define(builder, variable, statement.block)
         for statement in factors:
             variables = _names(statement.fields("factor [ATTRIBUTES]", block=True)[0])
             order, rows = _rows(_at(builder, statement), variables, statement.block, statement)
@@ -63,7 +63,8 @@ def _names(text: str) -> list[str]:
     return [unquote(each) for each in items(text)]
 
 
-def _define(builder: NetworkBuilder, name: str, block: list[Statement]) -> None:
+def define(builder: NetworkBuilder, name: str, block: list[Statement]) -> None:
+    """Give a variable the table, gate or aggregate that is written under it."""
     head, *rest = block
     for line in block:
         if line.block:

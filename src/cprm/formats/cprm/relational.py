@@ -98,12 +98,12 @@ def read_skeleton(statements: Sequence[Statement], extensions: Extensions | None
     }
     dispatch(statements, {**readers, **top_level})
     classes = resolve(drafts, types)
+    population.check_classes(classes)
     finish = _read_data(sources, classes, population)
     population.check_names()
     for instances, of, line in settings:
-        if of in classes:
-            with located(line.where):
-                _set(population, classes[of], instances, line)
+        with located(line.where):
+            _set(population, classes[of], instances, line)
     finish()
     return Skeleton(classes, population)
 

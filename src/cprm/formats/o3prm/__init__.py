@@ -105,8 +105,8 @@ class _System:
     def _extend(self, assignment: Assignment) -> None:
         own, more = self._members[assignment.left], self._find(assignment.right, assignment.where)
         limits.check("members of an array", len(own) + len(more), INSTANCES, "Add fewer.", assignment.where)
-        self._members[assignment.left] = own = own if isinstance(own, list) else list(own)
-        own += more
+        self._members[assignment.left] = listed = own if isinstance(own, list) else list(own)
+        listed.extend(more)
 
     def _find(self, name: str, where: Location, referrer: str = "") -> Sequence[int]:
         if name in self._members:

@@ -112,6 +112,7 @@ class Classes:
             if not written.base:
                 return Type(values)
             base = self._type(written.base, entry, where, path)
+            limits.check("levels of inheritance", base.depth + 1, limits.NESTING, "Flatten them.", where)
             for meaning in (each for each in written.meanings if each not in base.values):
                 raise unknown(f"label of {written.base},", meaning, base.values, where)
             return Type(values, "", base, tuple(map(base.values.index, written.meanings)))

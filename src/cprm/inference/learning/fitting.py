@@ -10,9 +10,12 @@ from cprm.errors import Error, unknown, warn
 from cprm.inference.graph import Floats
 from cprm.inference.junction import ImpossibleError
 from cprm.inference.learning.counting import Block, Counter, States
+from cprm.sheets.cells import names_of
 
 _FLOOR = 1e-3
 """What is added to each starting probability, as EM never leaves a zero."""
+_MOST = 1e100
+"""Of any option, so that sums of prior counts stay finite."""
 
 
 class LearningOptions(TypedDict, total=False):
@@ -56,16 +59,11 @@ class Settings(NamedTuple):
                 raise unknown("option", option, cls._fields)
             default = cls._field_defaults[option]
             kinds = (int, np.integer, *([float, np.floating] if isinstance(default, float) else []))
-            if not isinstance(default, tuple) and not (isinstance(value, kinds) and 0 <= value < math.inf):  # type: ignore[operator]
+            if not isinstance(default, tuple) and not (isinstance(value, kinds) and 0 <= value <= _MOST):  # type: ignore[operator]
                 what = "a number" if isinstance(default, float) else "a whole number"
-                raise Error(f"{option} cannot be {value!r}", f"Give {what}, 0 or more.")
+                raise Error(f"{option} cannot be {value!r}", f"Give {what}, 0 or more, up to {_MOST:.0e}.")
         settings = cls(**options)
         return settings._replace(fixed=names_of(settings.fixed), ignore=names_of(settings.ignore))
-
-
-def names_of(names: Iterable[str]) -> tuple[str, ...]:
-    """One name stands for itself, and not for its letters."""
-    return (names,) if isinstance(names, str) else tuple(names)
 
 
 class Fit(NamedTuple):
