@@ -10,7 +10,7 @@ from pathlib import Path
 from cprm.api import lexical
 from cprm.api.reading import reader
 from cprm.formats import cue_weights
-from cprm.reading.cue_learning import Label, learn
+from cprm.reading.happened.learning import Label, learn
 
 # The scale runs from -3 to 3, but its annotators seldom claim full confidence.
 SURELY_NOT, SURELY = -1.7, 2.5

@@ -24,3 +24,7 @@ import cprm
 def test_mentions(text, name, mentions):
     (entity,) = (each for each in cprm.read(text).entities if each.name == name)
     assert [text[start:end] for start, end in entity.mentions] == mentions
+
+
+def test_a_date_is_no_part_of_a_name():
+    assert "Ada" in [each.name for each in cprm.read("On Monday Ada took a bus.").entities]

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 import cprm
@@ -56,3 +58,37 @@ def test_a_list_of_headlines_is_read_line_by_line():
     reading = cprm.read("Norvex to meet on May 3\nDalby profit falls in Oslo\nTarvo shares surge\n" * 40)
     assert reading.skipped == ()
     assert reading.about("Dalby").outlook["worse"] > 0.5 < reading.about("Tarvo").outlook["better"]
+
+
+FIRST, SECOND = "Norvex's profit collapsed last year.", "Dalby has recovered and isn't cutting jobs."
+BOTH = f"{FIRST} {SECOND}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        textwrap.fill(BOTH, 25, initial_indent=">> ", subsequent_indent=">> "),
+        BOTH.replace("and ", "and\n\n"),
+        *(BOTH.replace("'", each) for each in ("\u00b4", "`", "\u02bc", "&#39;", "&rsquo;")),
+        *(BOTH.replace("collapsed", each) for each in ("_collapsed_", "`collapsed`", "collapsed[2]")),
+        *(BOTH.replace("Dalby", each) for each in ("@Dalby", "\u200eDalby\u2122", "[Dalby](/a_(b) 'Title')")),
+        BOTH.replace("collapsed", "~~soared~~ collapsed"),
+        BOTH.replace("recovered", "re-\ncovered"),
+        BOTH.replace("fi", "\ufb01").replace(" ", "\u2009"),
+        BOTH.replace(". ", " \U0001f4c9 "),
+        f"\u2022 {FIRST[:-1]}\n\u2022 {SECOND[:-1]}",
+        f"1. {FIRST[:-1]}\r2. {SECOND[:-1]}",
+        f"{FIRST}\n## Dalby\n{SECOND}\n---",
+        f"{FIRST}\n| Firm | Profit |\n|---|---|\n| Norvex | 5 |\n{SECOND}",
+        f"{FIRST}\n```\nNorvex soars\n```\n{SECOND}",
+    ],
+    ids=ascii,
+)
+def test_text_is_read_as_people_paste_it(text):
+    def gist(reading):
+        return {
+            view.entity.name: [(each.schema, each.happened > 0.5) for each in view.events]
+            for view in reading.views
+        }
+
+    assert gist(cprm.read(text)) == gist(cprm.read(BOTH))

@@ -110,3 +110,42 @@ def test_many_texts_are_taken_lazily_and_a_bad_one_loses_no_other():
     with pytest.raises(cprm.Error, match="cannot read"):
         read.extend(cprm.read_many(["Norvex falls"] * 5 + [None]))
     assert len(read) == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "outlook"),
+    [
+        ("Norvex files for Chapter 11", "Norvex", "worse"),
+        ("Norvex emerges from Chapter 11", "Norvex", "better"),
+        ("Norvex avoids bankruptcy", "Norvex", "better"),
+        ("Norvex fails to avoid bankruptcy", "Norvex", "worse"),
+        ("Norvex cuts 500 jobs to avoid bankruptcy", "Norvex", "worse"),
+        ("Judge dismisses lawsuit against Norvex", "Norvex", "better"),
+        ("Judge refuses to dismiss lawsuit against Norvex", "Norvex", "worse"),
+        ("Dalby's lawsuit against Norvex is dismissed", "Norvex", "better"),
+        ("Court overturns $5 million fine against Norvex", "Norvex", "better"),
+        ("Norvex ceases trading after 90 years", "Norvex", "worse"),
+        ("Inflation in Turkey hits record high", "Turkey", "worse"),
+        ("Brazil inflation slows to three-year low", "Brazil", "better"),
+        ("Norvex's profit nearly doubled.", "Norvex", "better"),
+        ("Norvex narrowed its $5 million loss.", "Norvex", "better"),
+    ],
+)
+def test_what_befalls_a_burden_turns_round_for_its_actor(text, name, outlook):
+    assert cprm.read(text).about(name).outlook[outlook] > 0.5
+
+
+def test_never_more_is_no_denial():
+    assert cprm.read("Norvex has never been more profitable.").about().difficulty < 0.15
+    assert cprm.read("Norvex has never been profitable.").about().difficulty > 0.3
+
+
+def test_a_near_miss_in_a_long_sentence_did_not_happen():
+    text = "Meanwhile Ireland, which almost collapsed, is back on its feet after many years of hard work."
+    assert cprm.read(text).event_at(text.index("collapsed")).happened <= 0.1 + 1e-9
+
+
+@pytest.mark.parametrize("phrase", [5, [None], b"Norvex"])
+def test_a_phrase_must_be_text(phrase):
+    with pytest.raises(cprm.Error, match="cannot look for"):
+        cprm.read("Norvex is stumbling.").about(phrase)

@@ -6,7 +6,7 @@ import pytest
 
 import cprm
 from cprm.api.reading import reader
-from cprm.reading.simulation import Simulation
+from cprm.reading.courses.simulation import Simulation
 
 
 @pytest.fixture(scope="module")

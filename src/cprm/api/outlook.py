@@ -1,9 +1,8 @@
 """Refit the word evidence, and how far it and the schemas count, to labelled texts."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -14,9 +13,9 @@ from cprm.formats import arrays, outlooks
 from cprm.formats.files import PathLike
 from cprm.formats.outlooks import Label
 from cprm.limits.reading import LABELS
-from cprm.reading.directory import Directory
 from cprm.reading.tone import learning, model
 from cprm.reading.tone.learning import Learned, Lesson
+from cprm.reading.views.directory import Directory
 
 
 def learn_outlook(
@@ -31,8 +30,8 @@ def learn_outlook(
     if Path(output).suffix.lower() != api.MODEL.suffix:
         raise Error("the output's name must end in .arrays", "Rename it.", Location(str(output)))
     arrays.writable(output)
-    paths = [files] if isinstance(files, str | os.PathLike) else files
-    labels = [label for path in paths for label in outlooks.read(path, columns)]
+    every = (label for path in api.paths_of(files) for label in outlooks.read(path, columns))
+    labels = list(islice(every, LABELS + 1))
     limits.check("labels", len(labels), LABELS, "Learn from a sample.")
     if not labels:
         raise Error("there is nothing to learn from", "Give at least one labelled text.")
@@ -51,8 +50,7 @@ def lessons(labels: Sequence[Label], knowledge: api.Files = (), *, strict: bool 
     for label in labels:
         by_text.setdefault(label.text, []).append(label)
     for reading in api.read_many(by_text, knowledge=knowledge):
-        directory = cast(Directory, reading._finder)
-        yield from _lessons(directory, by_text[reading.text], strict=strict)
+        yield from _lessons(reading.directory, by_text[reading.text], strict=strict)
 
 
 def _lessons(directory: Directory, labels: Iterable[Label], *, strict: bool) -> Iterator[Lesson]:

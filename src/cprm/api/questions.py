@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from cprm.api import lexical
+from cprm.collector import collecting_rarely
 from cprm.formats import arrays
 from cprm.reading.knowledge import Knowledge
 from cprm.reading.questions.answer import Answer
@@ -18,7 +19,8 @@ def answer(knowledge: Knowledge, reading: Reading, statement: str) -> Answer:
 @lru_cache(maxsize=4)
 def _asker(knowledge: Knowledge, reading: Reading) -> Asker:
     """A reading holds no parse tree, so its text is parsed again, once for a run of questions."""
-    return Asker(_language(knowledge), reading)
+    with collecting_rarely():
+        return Asker(_language(knowledge), reading)
 
 
 @lru_cache(maxsize=8)

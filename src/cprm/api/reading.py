@@ -11,18 +11,17 @@ from cprm.errors import Error, Location, located
 from cprm.formats import arrays
 from cprm.formats.cprm import knowledge as knowledge_files
 from cprm.formats.cprm import outline
-from cprm.formats.cprm.knowledge import PLAN_STATEMENTS
 from cprm.formats.files import PathLike, read_bytes
 from cprm.language.vocabulary import Sort
 from cprm.language.wordnet import WordNet
 from cprm.language.words import Word
 from cprm.parallel import Executor
+from cprm.reading.courses.simulation import Simulation
 from cprm.reading.knowledge import FRAME, SENSE
 from cprm.reading.listener import Listener
 from cprm.reading.questions.answer import Answer
 from cprm.reading.reader import Reader
 from cprm.reading.results import Reading
-from cprm.reading.simulation import Simulation
 from cprm.reading.tone import model
 
 if TYPE_CHECKING:
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
 Files = PathLike | Iterable[PathLike]
 MODEL = BUNDLED / "outlook.arrays"
 _BATCH_TEXTS, _BATCH_CHARACTERS = 128, 20_000
+_CONTENTS: dict[str, dict[Path, bytes]] = {}
 
 
 def read(text: str, knowledge: Files = (), *, grammar: "Grammar | None" = None) -> Reading:
@@ -51,7 +51,7 @@ def read_many(
     `scheduler` its cluster."""
     if isinstance(texts, str):
         raise Error("read_many takes several texts", "Give it a list, or call `read`.")
-    paths = _paths(knowledge)
+    paths = paths_of(knowledge)
     reader(paths)  # A mistake in a file shows at once, not when the first result is asked for.
     executor = Executor(workers, processes=True, scheduler=scheduler)
     return (each for batch in executor.map(partial(_read_all, paths), _batches(texts)) for each in batch)
@@ -59,13 +59,25 @@ def read_many(
 
 def reader(knowledge: Files = ()) -> Reader:
     """The reader for the bundled knowledge and these files, which is kept until one of them changes."""
-    paths = _paths(knowledge)
+    paths = paths_of(knowledge)
     return _reader(paths, fingerprint(paths))
 
 
-def fingerprint(paths: tuple[str, ...]) -> tuple[bytes | str, ...]:
+def fingerprint(paths: tuple[str, ...]) -> tuple[bytes, ...]:
     """What changes whenever one of the files, or one that it imports, does."""
-    return tuple(read_bytes(each) if _is_model(each) else repr(outline.read(each)) for each in paths)
+    return tuple(content for each in paths for content in _contents(each).values())
+
+
+def _contents(path: str) -> dict[Path, bytes]:
+    """Of a file and its imports. Every reading asks, so they are parsed again only after a change."""
+    known = _CONTENTS.get(whole := os.path.realpath(path))
+    if known and all(file.is_file() and read_bytes(file) == content for file, content in known.items()):
+        return known
+    files = {Path(path)} if _is_model(path) else set()
+    if not files:
+        outline.read(path, files)
+    _CONTENTS[whole] = {file.resolve(): read_bytes(file) for file in sorted(files)}
+    return _CONTENTS[whole]
 
 
 class _Dictionary:
@@ -133,12 +145,12 @@ def _ask(paths: tuple[str, ...], reading: Reading, statement: str) -> Answer:
     return answer(reader(paths).knowledge, reading, statement)
 
 
-def _paths(files: Files) -> tuple[str, ...]:
+def paths_of(files: Files) -> tuple[str, ...]:
     return tuple(os.fspath(each) for each in ([files] if isinstance(files, str | os.PathLike) else files))
 
 
 @lru_cache(maxsize=8)
-def _reader(paths: tuple[str, ...], _content: tuple[str | bytes, ...]) -> Reader:
+def _reader(paths: tuple[str, ...], _content: tuple[bytes, ...]) -> Reader:
     files = [each for each in paths if not _is_model(each)]
     knowledge = knowledge_files.read([BUNDLED / "all.cprm", *files], _Dictionary())
     for schema in knowledge.schemas.values():
@@ -148,14 +160,12 @@ def _reader(paths: tuple[str, ...], _content: tuple[str | bytes, ...]) -> Reader
             Simulation(knowledge, schema, (), tuple((mark, 1.0) for mark in knowledge.marks)).step(None)
     whole = tuple(map(os.path.abspath, paths))
     markers = cache(partial(plans.markers, tuple(map(os.path.abspath, files)), knowledge.dictionary.has))
-    if any(each.keyword in PLAN_STATEMENTS for path in files for each in outline.read(path)):
+    if knowledge.has_plans:
         markers()
     models = [load_model(each) for each in paths if _is_model(each)]
     if len(models) > 1:
         raise Error("only one file of word evidence can be used", "Learn one from all the labels together.")
-    return Reader(
-        knowledge, partial(_ask, whole), markers, partial(_given, models[0]) if models else bundled_model
-    )
+    return Reader(knowledge, partial(_ask, whole), markers, partial(_model, models))
 
 
 def load_model(path: PathLike) -> model.Model:
@@ -168,8 +178,8 @@ def bundled_model() -> model.Model:
     return load_model(MODEL)
 
 
-def _given(numbers: model.Model) -> model.Model:
-    return numbers
+def _model(given: list[model.Model]) -> model.Model:
+    return given[0] if given else bundled_model()
 
 
 def _is_model(path: str) -> bool:

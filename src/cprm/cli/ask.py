@@ -1,10 +1,10 @@
 """`cprm ask`."""
 
-import gc
 from typing import Annotated
 
 import typer
 
+from cprm.cli.models import Knowledge
 from cprm.cli.output import AsJson, print_json
 from cprm.errors import Error
 from cprm.formats.files import read_text
@@ -18,24 +18,18 @@ def ask(
     statements: Annotated[
         list[str] | None, typer.Argument(help="Statements or yes/no questions, each in quotes.")
     ] = None,
-    knowledge: Annotated[
-        list[str] | None, typer.Option("--knowledge", "-k", help="A further .cprm file. May be repeated.")
-    ] = None,
+    knowledge: Knowledge = None,
     as_json: AsJson = False,
 ) -> None:
     """Say yes, no or unknown to a statement about a text, and why."""
     if not statements:
         raise Error("no statement is given", 'Write it like `cprm ask story.txt "The door is open."`.')
     text = read_text(file)
-    gc.disable()  # Loading makes many lasting objects, and searching them for garbage is slow.
     from cprm.api import reading as api
-    from cprm.inference.compiled import start_without_blas
     from cprm.show.answers import account
 
-    start_without_blas()
     reading = api.read(text, knowledge or ())
     answers = [reading.ask(each) for each in statements]
-    gc.freeze()
     if not as_json:
         print("\n\n".join(map(account, answers)))
     elif len(answers) == 1:

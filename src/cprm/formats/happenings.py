@@ -5,7 +5,7 @@ import re
 from cprm.errors import Error, located, unknown
 from cprm.formats import table
 from cprm.formats.files import PathLike
-from cprm.reading.cue_learning import Label
+from cprm.reading.happened.learning import Label
 
 _COLUMNS = ("text", "word", "happened")
 _ANSWERS = {"yes": 1.0, "true": 1.0, "y": 1.0, "no": 0.0, "false": 0.0, "n": 0.0, "unknown": 0.5}

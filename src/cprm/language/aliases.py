@@ -8,35 +8,9 @@ from cprm.language.words import Word
 
 LEGAL_FORMS = frozenset(
     {
-        *(
-            "inc",
-            "incorporated",
-            "corp",
-            "corporation",
-            "co",
-            "company",
-            "ltd",
-            "limited",
-            "plc",
-            "llc",
-            "lp",
-        ),
-        *(
-            "group",
-            "holding",
-            "holdings",
-            "ag",
-            "sa",
-            "se",
-            "nv",
-            "ab",
-            "asa",
-            "oy",
-            "oyj",
-            "spa",
-            "gmbh",
-            "pvt",
-        ),
+        *("inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc"),
+        *("llc", "llp", "lp", "group", "holding", "holdings", "ag", "sa", "se", "nv", "ab", "asa"),
+        *("oy", "oyj", "spa", "gmbh", "pvt"),
     }
 )
 _LONGEST_ASIDE = 12

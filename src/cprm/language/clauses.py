@@ -22,7 +22,7 @@ GRAMMAR = (
 """The features that a clause can have, beside its modal."""
 
 _PREPOSITIONS = ("prep", "agent", "dative")
-_NEGATIVE = frozenset({"no", "neither", "none", "nobody", "nothing"})
+NOTHING = frozenset({"no", "neither", "none", "nobody", "nothing"})
 _LEAVING = frozenset({"leave", "send", "keep", "find"})
 """Verbs after whose object a participle is said of that object: "left the firm reeling"."""
 _OWN_DOING = frozenset(map(normal, ("spend", "promise")))
@@ -44,8 +44,9 @@ _JUDGING = frozenset(
 )
 _CONDITIONS = frozenset({"shape", "condition", "form"})
 """Nouns whose adjective is said of their holder: "is in robust shape"."""
-_CONDITIONAL = frozenset({"if", "unless", "whether", "lest", "provided", "assuming", "supposing"})
+IFS = frozenset({"if", "unless", "whether", "lest", "provided", "assuming", "supposing"})
 _TEMPORAL = frozenset({"when", "once", "until", "till", "before", "after"})
+DEFINITE = frozenset({"the", "this", "that", "these", "those"})
 PARTITIVES = frozenset(
     {"many", "most", "some", "much", "all", "one", "both", "several", "none", "part", "half"}
 )
@@ -211,7 +212,7 @@ class Clause:
                 after = negation.neighbour(1)
                 if negation.dep == "neg" and after and after.lower in ("only", "just", "longer"):
                     continue
-                if negation.dep == "neg" or negation.lower in _NEGATIVE:
+                if negation.dep == "neg" or negation.lower in NOTHING:
                     return True
         if word.is_verb and [each.lower for each in word.sentence[max(0, word.index - 2) : word.index]] in (
             ["instead", "of"],
@@ -224,7 +225,7 @@ class Clause:
         subject = self.first.child(*SUBJECTS)
         quantifiers = [subject, *subject.dependents("det", "preconj")] if subject else []
         few = subject is not None and subject.lower == "few" and not subject.children
-        return few or any(each.lower in _NEGATIVE for each in quantifiers)
+        return few or any(each.lower in NOTHING for each in quantifiers)
 
     @property
     def connective(self) -> str | None:
@@ -265,7 +266,7 @@ class Clause:
         if opens and word.head and word.index < word.head.index and self._main.modal:
             return True
         conceded = any(each.lower == "even" for each in word.children) and self.tense == "past"
-        return self.connective in _CONDITIONAL and not conceded
+        return self.connective in IFS and not conceded
 
     @property
     def _main(self) -> "Clause":

@@ -4,17 +4,17 @@ from collections import deque
 from itertools import pairwise
 
 from cprm.language.aliases import Aliases
-from cprm.language.clauses import PARTITIVES, Clauses
+from cprm.language.clauses import DEFINITE, PARTITIVES, Clauses
 from cprm.language.pronouns import IT, PERSONS, THEY, THIRD, antecedents, salience
 from cprm.language.referents import Mention, Referent
 from cprm.language.vocabulary import ACTORS, Sort, Vocabulary
-from cprm.language.words import SUBJECTS, Word
+from cprm.language.words import SUBJECTS, Word, quoted
 
-_DEFINITE = frozenset({"the", "this", "that", "these", "those"})
 _CONTRASTS = frozenset({"rival", "other", "another", "meanwhile", "contrast", "competitor", "neighbouring"})
 _ORDINALS = {"former": 0, "latter": 1, "first": 0, "second": 1}
 _LESSER = frozenset({"smaller", "weaker", "other", "junior"})
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "sir"})
+_BEFORE_DATES = frozenset({"on", "in", "by", "last", "next", "since", "until"})
 _SORT_OF_LABEL = {"GPE": Sort.COUNTRY, "LOC": Sort.THING, "FAC": Sort.THING, "DATE": Sort.TIME}
 _PHRASE = ("det", "poss", "amod", "compound", "nummod", "nmod", "case", "advmod")
 _QUANTIFIERS = ("DT", "CD", "WP$", "WDT", "WP", "EX")
@@ -109,7 +109,7 @@ class Discourse:
         self._recent.append(mention)
 
     def _new(self, name: str, sort: Sort, head: Word, *, proper: bool = False) -> Referent:
-        self.referents.append(Referent(" ".join(name.split()), sort, head, proper))
+        self.referents.append(Referent(quoted(name), sort, head, proper))
         return self.referents[-1]
 
     def _apposed(self, word: Word) -> Referent | None:
@@ -122,6 +122,7 @@ class Discourse:
         parts += [inner for each in parts for inner in each.dependents("compound")]
         # Any word has a capital at the start of a sentence: "Meanwhile Peru", "Struggling Acme".
         parts = [each for each in parts if each.index or (each.is_noun and (each.label or not word.label))]
+        parts = [each for each in parts if not self._is_date(each)]
         parts = sorted(
             (*(each for each in parts if each.index < word.index), word), key=lambda each: each.index
         )
@@ -139,6 +140,12 @@ class Discourse:
             referent.sort = sort
         self._aliases.add(parts, referent, usual)
         return referent
+
+    def _is_date(self, word: Word) -> bool:
+        """As "Monday" is in "On Monday Ada left", wherever the parser hangs it."""
+        before = word.neighbour(-1)
+        dated = before is not None and before.lower in _BEFORE_DATES
+        return dated and self._vocabulary.sort_of(word.lower) is Sort.TIME
 
     def _name_sort(self, parts: list[Word]) -> Sort:
         first, last = parts[0], parts[-1]
@@ -191,7 +198,7 @@ class Discourse:
     def _earlier(self, word: Word, sort: Sort) -> Referent | None:
         """The referent of an earlier mention with the same noun or, failing that, one that the noun fits."""
         article = word.child("det")
-        if word.child("poss") or (article and article.lower not in _DEFINITE):
+        if word.child("poss") or (article and article.lower not in DEFINITE):
             return None
         own = _qualifiers(word)
         for mention in reversed(self._recent):

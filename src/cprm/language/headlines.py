@@ -1,5 +1,7 @@
 """Clauses for what headlines leave out: "Profit up 38%", "Acme to cut jobs", "Sales fall: Report"."""
 
+from itertools import pairwise
+
 from cprm.language.vocabulary import Sort, Vocabulary
 from cprm.language.words import AUXILIARIES, SUBJECTS, Word
 
@@ -80,6 +82,9 @@ def _around_verb(verb: Word, vocabulary: Vocabulary) -> None:
         nouns[-1].dep = "nsubj"
         for each in nouns[:-1]:
             each.attach(nouns[-1], each.dep)
+    for first, second in pairwise(verb.dependents("nsubj")):  # "Brazil inflation slows"
+        if first.is_noun and second.is_noun and first.neighbour(1) is second:
+            first.attach(second, "compound")
     if not verb.child("dobj") and (name := verb.child("appos")) and name.index > verb.index:
         name.dep = "dobj"
     bare = verb.tag == "VBD" and verb.lower.endswith("ed") and not verb.child("dobj", "ccomp", "xcomp")

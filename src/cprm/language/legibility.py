@@ -1,5 +1,6 @@
 """Blank out what is no English prose, so that nothing is made of it. Every character keeps its offset."""
 
+import html
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -7,24 +8,40 @@ from typing import NamedTuple
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from cprm import limits
 from cprm.language.casing import is_ordinary, is_titled
-from cprm.language.parsing import PARAGRAPH
+from cprm.language.parsing import PARAGRAPH, checked
 from cprm.language.vocabulary import Vocabulary
-from cprm.language.words import Skipped, normal
+from cprm.language.words import UNSEEN, Skipped, normal
 from cprm.limits.reading import SENTENCE_CHARACTERS
 
+_TABLE, _DATA = "a table", "code or data"
+_EMOJI = r"[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]"
 _MARKUP = re.compile(
     r"(?P<block><(script|style)\b[^<>]*>(?:[^<]|<(?!/?(?:script|style)))*+</\2>"
-    r"|</?(?:p|div|h[1-6]|li|br|title|blockquote)\b[^<>]*+>)"
-    r"|</?[a-z!?][^<>]*+>|(?P<entity>&#?\w{2,6};)|\]\([^()\s]*+\)|https?://[^\s<>]*[^\s<>.,;)]|\*+|^#+ ",
+    r"|</?(?:p|div|h[1-6]|li|br|title|blockquote)\b[^<>]*+>|^[-=_]{3,}+(?=\r?$)"
+    rf"|(?-i:^[ \t]*+[-*+\u2022\u25e6\u25aa][ \t]++(?=[^a-z\d])|(?<=[a-z] ){_EMOJI}++ (?=[A-Z])))"
+    r"|</?[a-z][^<>\s]*+(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>|<[!?][^<>]*+>|(?P<entity>&#?\w{2,6};)"
+    r"|\[(?=[^\[\]]{1,300}\]\()|\]\((?:[^()\n]|\([^()\n]*+\)){0,500}+\)|\[\^?\d{1,3}\]"
+    r"|(?:https?://|\bwww\.)[^\s<>]*[^\s<>.,;)]|~~[^~\n]++~~|^>[> ]*+|(?<!\S)[#@](?=[a-z])"
+    r"|(?P<apostrophe>(?<=[a-z])[`\u00b4\u02bc\u2032](?=[a-z]))"
+    rf"|[*`\u00ae\u2122]++|(?<!\w)_++|(?<=[^\W_])_++(?!\w)|{_EMOJI}",
     re.IGNORECASE | re.MULTILINE,
 )
+"""Of HTML, Markdown, mail and posts. A `block` ends a paragraph."""
+_HEADING = re.compile(r"^(#{1,6} )([^\n]*)\n?", re.MULTILINE)
+_NUMBERED = re.compile(r"^[ \t]*+(\d{1,2})[.)] (?=[^a-z])", re.MULTILINE)
+_SPACED_OUT = re.compile(r"(?<=[a-z,])(?:[^\S\n]*+\n){2}(?=[a-z]++[ ,.'\u2019])")
+"""A blank line within a sentence, as between pages, or where every line end has been doubled."""
 _DATELINE = re.compile(
     r"^[A-Z][A-Z ./]{2,30}(?:, [\w .,]{3,30}\d ?(?:\([\w ]{2,20}\))?|\([\w ]{2,20}\)) ?[-\u2013\u2014]+ ",
     re.MULTILINE,
 )
-_HTML_TABLE = re.compile(r"<table\b(?:[^<]|<(?!/?table))*+</table>", re.IGNORECASE)
+_SET_OFF = re.compile(
+    r"(?P<table><table\b(?:[^<]|<(?!/?table))*+</table>|(?:^\|[^\n]*\|[^\S\n]*+(?:\n|\Z)){2,})"
+    r"|^```[^`]*+```",
+    re.IGNORECASE | re.MULTILINE,
+)
+"""Tables and code that their own marks set off from the prose around them."""
 _ROW = re.compile(
     r"^(?:(?:[^|\n]*+\|){2}|(?:[^\t\n]++\t++){2}|(?:[^,;\n]*+[,;](?=[^\s\d]|\d++[,;\n])){2})", re.MULTILINE
 )
@@ -49,10 +66,15 @@ class Legible(NamedTuple):
 
 
 def screened(text: str, vocabulary: Vocabulary) -> Legible:
-    limits.check("characters in a text", len(text), limits.TEXT_CHARACTERS, "Read it in parts.")
-    skipped = [Skipped(each.span(), "a table") for each in _HTML_TABLE.finditer(text)]
-    text = _MARKUP.sub(_blank, _without(text, skipped))
-    text = _DATELINE.sub(lambda found: "\n\n".ljust(len(found[0])), text)
+    text = re.sub(r"\r(?!\n)", "\n", checked(text))
+    skipped = [Skipped(each.span(), _TABLE if each["table"] else _DATA) for each in _SET_OFF.finditer(text)]
+    if not text.islower():
+        text = _SPACED_OUT.sub(lambda found: " " * len(found[0]), text)
+    text = _HEADING.sub(_heading, _without(text, skipped))
+    if _NUMBERED.findall(text)[:2] == ["1", "2"]:  # A wrapped line may start with a figure too.
+        text = _NUMBERED.sub(_break, text)
+    text = _MARKUP.sub(_blank, text)
+    text = _DATELINE.sub(_break, text)
     text = PARAGRAPH.sub(_parted, text)
     later = [
         each for found in PARAGRAPH.finditer(text) for each in _faults(found[0], found.start(), vocabulary)
@@ -62,17 +84,29 @@ def screened(text: str, vocabulary: Vocabulary) -> Legible:
 
 def _parted(found: re.Match[str]) -> str:
     """Lines that each start with a capital and end with no stop are headlines, and no wrapped sentence."""
-    lines = [each.split() for each in found[0].splitlines()]
+    if "\n" not in found[0]:
+        return found[0]
+    lines = [words for each in found[0].splitlines() if (words := each.split())]
     alone = [len(each) > 2 and not each[0][0].islower() and each[-1][-1] not in ".,;:" for each in lines]
     titled = is_titled(found[0]) and not all(alone)
-    if len(lines) < 3 or titled or _ROW.search(found[0][:2000]) or sum(alone) < 0.9 * len(lines):
+    wrapped = len(lines) < 3 and (is_titled(found[0]) or lines[0][-1].lower() in STOP_WORDS)
+    if wrapped or titled or _ROW.search(found[0][:2000]) or sum(alone) < 0.9 * len(lines):
         return found[0]
     return found[0].replace("\n", "\u2029")
 
 
 def _blank(found: re.Match[str]) -> str:
-    kept = "\n\n" if found["block"] else "&" if found[0] == "&amp;" else ""
-    return kept.ljust(len(found[0]))
+    if found["entity"] and len(meant := html.unescape(found[0])) == 1 and not meant.isspace():
+        return meant.rjust(len(found[0]), UNSEEN[0])
+    return _break(found) if found["block"] else "'" if found["apostrophe"] else " " * len(found[0])
+
+
+def _break(found: re.Match[str]) -> str:
+    return "\n\n".ljust(len(found[0]))
+
+
+def _heading(found: re.Match[str]) -> str:
+    return ("\n\n".ljust(len(found[1])) + found[2]).ljust(len(found[0]), "\u2029")
 
 
 def _without(text: str, skipped: list[Skipped]) -> str:
@@ -87,9 +121,9 @@ def _faults(paragraph: str, start: int, vocabulary: Vocabulary) -> Iterator[Skip
     whole = start, start + len(paragraph)
     rows = len(_ROW.findall(paragraph)) if "\n" in paragraph else 0
     if rows > 1 and 2 * rows > paragraph.count("\n"):
-        yield Skipped(whole, "a table")
+        yield Skipped(whole, _TABLE)
     elif (symbols := len(_CODE.findall(paragraph))) > 2 and 4 * symbols > len(paragraph.split()):
-        yield Skipped(whole, "code or data")
+        yield Skipped(whole, _DATA)
     elif _is_foreign(_WORD.findall(paragraph, 0, SENTENCE_CHARACTERS), vocabulary):
         yield Skipped(whole, "not English")
     elif len(paragraph) > SENTENCE_CHARACTERS:

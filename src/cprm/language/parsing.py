@@ -9,22 +9,24 @@ import numpy as np
 from spacy.tokens import Span as SpacySpan
 
 from cprm import limits
+from cprm.errors import Error
 from cprm.language import casing, pipeline
 from cprm.language.repairs import repair
 from cprm.language.vocabulary import Vocabulary
-from cprm.language.words import UNACCENTED, Word
+from cprm.language.words import LIGATURES, UNACCENTED, UNSEEN, Word, stems
 
 PARAGRAPH = re.compile(r"\S(?:\S|[^\S\n\u2029]++\n?+[^\S\n\u2029]*+(?=\S)|\n[^\S\n]*+(?=\S))*+")
 _SURPLUS = re.compile(
-    r"(?P<gap>(?:\s*(?<!\S)\S{200,}\s*)+|\s{2,})|[\u0300-\u036f\u00ad\u200b\ufeff]+|\x1b\[[0-9;]*m"
-    r"|(?<=[a-z]-)\r?\n[ \t]*(?=[a-z])"
+    r"(?P<gap>(?:\s*(?<!\S)\S{200,}\s*)+|\s{2,})|\x1b\[[0-9;]*m|[\ufb00-\ufb06]"
+    rf"|[\u0300-\u036f{UNSEEN}]+|(?<=[a-z])(?P<hyphen>-)\r?\n[ \t]*(?=[a-z])"
 )
-"""Runs too long to be words, which take the tokenizer quadratic time; long gaps; unseen marks; and
-line ends after a hyphen."""
+"""Runs too long to be words, which take the tokenizer quadratic time; long gaps; ligatures; unseen marks;
+and line ends after a hyphen."""
 _FIRST_LINE = re.compile(r"([^\n]{5,200}[^\s.,;:-])[^\S\n]*\n\s*(\S[^\n]{0,200})")
 _OPENING = re.compile(r"(?:The|A|An|It|In|On|By|Shares)\s+\w|[A-Z]{3,}[^\n]{0,30}(?:\)|\s)\s?[-\u2013\u2014]")
 """How an article's first sentence or dateline may start."""
-_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u00a0\t\r\n\f\v", "''\"\"--      ") | UNACCENTED
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011", "''\"\"--") | UNACCENTED
+_SPACE = re.compile(r"[^\S ]")
 _SENTENCE_END = re.compile(r"""[a-z]{3}[.!?]["']? (?=["']?[A-Z])""")
 _PIECE, _BATCH = 5000, 30_000
 """Characters that the parser gets as one document, and in one go: its memory grows with them."""
@@ -42,8 +44,7 @@ def parse_all(texts: Sequence[str], vocabulary: Vocabulary | None = None) -> lis
     """The sentences of each text. Short texts parse faster together."""
     pieces = []
     for number, text in enumerate(texts):
-        limits.check("characters in a text", len(text), limits.TEXT_CHARACTERS, "Read it in parts.")
-        for start, paragraph in _paragraphs(text):
+        for start, paragraph in _paragraphs(checked(text)):
             tidy = _Tidy(paragraph, start, vocabulary)
             pieces += [(number, tidy, offset, piece) for offset, piece in _pieces(tidy.text) if piece]
     parsed: list[list[list[Word]]] = [[] for _ in texts]
@@ -57,6 +58,13 @@ def parse_all(texts: Sequence[str], vocabulary: Vocabulary | None = None) -> lis
             if vocabulary:
                 repair(parsed[number][-1], vocabulary)
     return parsed
+
+
+def checked(text: str) -> str:
+    if not isinstance(text, str):
+        raise Error(f"cannot read a {type(text).__name__}", "Give the text as a string.")
+    limits.check("characters in a text", len(text), limits.TEXT_CHARACTERS, "Read it in parts.")
+    return text
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, str]]:
@@ -84,16 +92,27 @@ class _Tidy:
         self._shifts = [start]
 
         def shortened(found: re.Match[str]) -> str:
-            kept = " " if found["gap"] and found.start() > 0 else ""
+            kept = " " if found["gap"] and found.start() > 0 else LIGATURES.get(ord(found[0][0]), "")
+            if found["hyphen"] and not (vocabulary and _is_broken_word(found, vocabulary)):
+                kept = "-"
             self._breaks.append(start + found.start() + len(kept) - self._shifts[-1])
             self._shifts.append(self._shifts[-1] + len(found.group()) - len(kept))
             return kept
 
-        plain = _SURPLUS.sub(shortened, paragraph).translate(_PLAIN).encode(errors="replace").decode()
+        plain = _SPACE.sub(" ", _SURPLUS.sub(shortened, paragraph))
+        plain = plain.translate(_PLAIN).encode(errors="replace").decode()
         self.text = casing.restored(plain, vocabulary) if vocabulary else plain
 
     def original(self, offset: int) -> int:
         return offset + self._shifts[bisect_right(self._breaks, offset)]
+
+
+def _is_broken_word(hyphen: re.Match[str], vocabulary: Vocabulary) -> bool:
+    """Whether a hyphen at a line's end is only the printer's: "re-covered", but not "cash-strapped"."""
+    text, (start, end) = hyphen.string, hyphen.span()
+    before, after = text[max(0, start - 30) : start], text[end : end + 30]
+    whole = re.split(r"\W", before)[-1] + re.split(r"\W", after)[0]
+    return any(map(vocabulary.is_word, stems(whole.lower())))
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str]]:
@@ -114,8 +133,8 @@ def _words(span: SpacySpan, text: str, tidy: _Tidy, offset: int) -> list[Word]:
         start = tidy.original(offset + token.idx)
         end = tidy.original(offset + token.idx + len(token))
         written = text[start:end]
-        if written != token.text and written.lower() == token.text.lower():
-            written = token.text  # Its case has been restored.
+        if written != token.text and written.strip(UNSEEN).lower() == token.text.lower():
+            written = token.text  # Its case has been restored, or an unseen mark dropped.
         words.append(Word(written, (start, end), token.lemma_, token.tag_, token.dep_, token.ent_type_))
     for index, (word, token) in enumerate(zip(words, tokens, strict=True)):
         word.index, word.sentence, word.vector = index, words, vectors[token.i]

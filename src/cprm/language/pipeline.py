@@ -1,7 +1,6 @@
 """Find, fetch and load the spaCy pipeline that parses English."""
 
 import os
-import sys
 import tempfile
 from functools import cache
 from importlib.util import find_spec
@@ -11,7 +10,7 @@ import spacy
 from platformdirs import user_cache_path
 from spacy.language import Language
 
-from cprm.errors import Error
+from cprm.errors import Error, warn
 from cprm.language import tokenizer
 
 MODEL = "en_core_web_sm"
@@ -31,7 +30,7 @@ def locate() -> str:
         if not home.is_dir():
             home.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
-                print(f"cprm: fetching the English parser {MODEL} {VERSION} into {home}", file=sys.stderr)
+                warn(f"fetching the English parser {MODEL} {VERSION} into {home}.")
                 _fetch(home, Path(scratch))
     except OSError as error:
         cause = f"cannot keep the English parser in {home.parent} ({error.strerror})"

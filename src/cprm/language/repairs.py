@@ -21,9 +21,7 @@ def repair(sentence: list[Word], vocabulary: Vocabulary) -> None:
             _restore_subject(name, verb, vocabulary)
     for word in sentence:
         _reattach(word)
-        if word.dep == "dobj" and any(
-            each.tag == "$" for inner in (word, *word.children) for each in inner.children
-        ):
+        if word.dep == "dobj" and _is_sum(word, vocabulary):
             word.lemma = "money"
         mistagged = word.tag == "JJ" or (word.tag in ("JJR", "JJS", "RB") and "-" in word.text)
         if mistagged and word.dep in ("dobj", "pobj", "nsubj") and word.child("det", "poss"):
@@ -43,6 +41,13 @@ def repair(sentence: list[Word], vocabulary: Vocabulary) -> None:
         for part in _parts(sentence) if headline else [sentence]:
             if not any(map(_makes_clause, part)):
                 _find_verb(part, vocabulary)
+
+
+def _is_sum(word: Word, vocabulary: Vocabulary) -> bool:
+    """As "$5 million" is, and "a $5 note", but not "a $5 million loss"."""
+    priced = any(each.tag == "$" for inner in (word, *word.children) for each in inner.children)
+    sort = vocabulary.sort_of(*word.spellings) if word.is_noun and word.lemma != "bill" else None
+    return priced and sort not in (Sort.ABSTRACTION, Sort.UNDERTAKING)
 
 
 def _restore_command(sentence: list[Word]) -> None:

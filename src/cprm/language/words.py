@@ -17,6 +17,10 @@ AUXILIARIES = ("aux", "auxpass")
 UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
 """For `str.translate`: each accented Latin letter's plain one."""
 
+UNSEEN = "\u200b\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff"
+"""Characters that take up no room."""
+LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+
 _NO_VECTOR = np.zeros(0, np.float32)
 _ENDINGS = (
     ("ies", "y"),
@@ -28,7 +32,9 @@ _ENDINGS = (
     ("ing", "e"),
     ("ing", ""),
 )
-_FOLDED = UNACCENTED | {0x2019: "'"} | dict.fromkeys([ord("-"), ord("."), *range(0x300, 0x370)], "")
+_VISIBLE = dict.fromkeys(map(ord, UNSEEN), "")
+_FOLDED = UNACCENTED | LIGATURES | _VISIBLE | {0x2019: "'"}
+_FOLDED |= dict.fromkeys([*map(ord, "-.\r\n"), *range(0x300, 0x370)], "")
 _BRITISH = re.compile(r"(?<=\w[^aeiou])is(?=e[sd]?$|ing$|ations?$)")
 
 
@@ -137,6 +143,16 @@ class Word:
 def normal(word: str) -> str:
     """One spelling for the variants of a word: lower case, no hyphen, stop or accent, and -ize for -ise."""
     return _BRITISH.sub("iz", word.lower().translate(_FOLDED)) or word
+
+
+def spelled(phrase: str) -> str:
+    """Each word as `normal` spells it."""
+    return " ".join(map(normal, phrase.split()))
+
+
+def quoted(text: str) -> str:
+    """On one line, with single spaces."""
+    return " ".join(text.translate(_VISIBLE).split())
 
 
 def stems(lower: str) -> tuple[str, ...]:

@@ -3,4 +3,4 @@
 SENTENCE_CHARACTERS = 2000
 """A longer stretch with no full stop is skipped."""
 LABELS = 200_000
-"""For `cprm learn outlook`, all files together."""
+"""For `cprm learn outlook` or `cprm learn happened`, all files together."""

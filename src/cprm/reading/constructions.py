@@ -16,9 +16,9 @@ from cprm.grammar.ecg import Analyses, ConstructionGrammar, Instance
 from cprm.language import parsing
 from cprm.language.clauses import Clause, Clauses
 from cprm.language.words import Word
-from cprm.reading.aspect import Construal, Construer
-from cprm.reading.cast import Cast
-from cprm.reading.events import Interpreter, Told
+from cprm.reading.events.aspect import Construal, Construer
+from cprm.reading.events.cast import Cast
+from cprm.reading.events.interpreter import Interpreter, Told
 from cprm.reading.knowledge import AGENT, BASE, THEME, Knowledge, Marks
 from cprm.reading.lexicon import Lexicon, Match
 from cprm.reading.reader import Reader
@@ -44,8 +44,6 @@ class ConstructedReading(Reading):
 
 
 def read(reader: Reader, grammar: ConstructionGrammar, text: str) -> ConstructedReading:
-    if not isinstance(text, str):
-        raise Error(f"cannot read a {type(text).__name__}", "Give the text as a string.")
     sentences = parsing.parse(text)
     words = {at: word for sentence in sentences for word in sentence for at in range(word.start, word.end)}
     specified, analysed = {}, list(_analyses(grammar, text))
@@ -114,15 +112,15 @@ class _Interpreter(Interpreter):
         self, specified: Specified, knowledge: Knowledge, lexicon: Lexicon, clauses: Clauses, cast: Cast
     ) -> None:
         super().__init__(knowledge, lexicon, clauses, cast)
-        self._specified, self._construer = specified, _Construer(specified, knowledge, lexicon, clauses)
+        self._specified, self.construer = specified, _Construer(specified, knowledge, lexicon, clauses)
 
-    def _choose(self, clause: Clause, matches: list[Match]) -> Told | None:
-        verb, schemas = clause.predicate, self._knowledge.schemas
+    def choose(self, clause: Clause, matches: list[Match]) -> Told | None:
+        verb, schemas = clause.predicate, self.knowledge.schemas
         if verb not in self._specified:
-            return None if verb.is_verb else super()._choose(clause, matches)
+            return None if verb.is_verb else super().choose(clause, matches)
         instance, heads = self._specified[verb]
         schema = schemas[next(name for name in instance.lineage if name in schemas)]
-        event = Told(clause, schema, self._construer[verb], [verb])
+        event = Told(clause, schema, self.construer[verb], [verb])
         event.roles = {
             role: word for role, word in heads.items() if role in (THEME, AGENT, *schema.roles.values())
         }
@@ -132,8 +130,8 @@ class _Interpreter(Interpreter):
                     f"the {name} of {verb.text!r} is {value}, not a number", 'Assign it one, like "0.5".'
                 )
             event.parameters[name] = float(value)
-        theme = self._cast[event.roles[THEME]] if THEME in event.roles and schema.name != BASE else None
-        event.themes = list(filter(None, [theme and self._abstract(event, theme)]))
+        theme = self.cast[event.roles[THEME]] if THEME in event.roles and schema.name != BASE else None
+        event.themes = list(filter(None, [theme and self.abstract(event, theme)]))
         return event
 
 

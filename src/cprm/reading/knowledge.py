@@ -145,6 +145,9 @@ class Knowledge:
     names: dict[str, tuple[str, Kind]] = field(default_factory=dict)
     tones: dict[str, str] = field(default_factory=dict)
     """The class that a `tone` block gives each word or phrase."""
+    genders: dict[str, str] = field(default_factory=dict)
+    has_plans: bool = False
+    """Whether the files add to the plan library, which is read apart."""
 
     def word_classes(self) -> dict[str, str]:
         """For the word evidence: `tones`, and the nouns of which more is better or worse."""
@@ -155,5 +158,3 @@ class Knowledge:
         return {
             noun: measures[kind.name] for noun, kind in self.nouns.items() if kind.name in measures
         } | self.tones
-
-    genders: dict[str, str] = field(default_factory=dict)

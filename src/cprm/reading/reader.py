@@ -4,26 +4,26 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from cprm.errors import Error
+from cprm.collector import collecting_rarely
 from cprm.language import attachments, chronology, parsing
 from cprm.language.attachments import Attachments
 from cprm.language.clauses import Clauses
 from cprm.language.entities import Discourse
 from cprm.language.legibility import Legible, screened
-from cprm.language.words import Word, normal
-from cprm.reading.cast import Actor, Cast
-from cprm.reading.comparisons import compared
-from cprm.reading.course import Course
-from cprm.reading.episodes import Episode, episodes, simulate
-from cprm.reading.events import Interpreter
+from cprm.language.words import Word, spelled
+from cprm.reading.courses.course import Course
+from cprm.reading.courses.episodes import Episode, episodes, simulate
+from cprm.reading.events.cast import Actor, Cast
+from cprm.reading.events.comparisons import compared
+from cprm.reading.events.interpreter import Interpreter
 from cprm.reading.knowledge import Knowledge
 from cprm.reading.lexicon import Lexicon
 from cprm.reading.plans import story
-from cprm.reading.report import Report, Story
 from cprm.reading.results import Ask, Reading
 from cprm.reading.tone.evidence import Prose, Tone
 from cprm.reading.tone.model import Model
 from cprm.reading.tone.tokens import Tokenizer
+from cprm.reading.views.report import Report, Story
 
 if TYPE_CHECKING:
     from cprm.grammar.pcfg import Grammar
@@ -56,12 +56,10 @@ class Reader:
 
     def read_all(self, texts: Sequence[str]) -> list[Reading]:
         """Short texts are read faster together."""
-        for text in texts:
-            if not isinstance(text, str):
-                raise Error(f"cannot read a {type(text).__name__}", "Give the text as a string.")
-        legible = [screened(text, self._lexicon) for text in texts]
-        parsed = parsing.parse_all([each.text for each in legible], self._lexicon)
-        return list(map(self._read, texts, legible, parsed))
+        with collecting_rarely():
+            legible = [screened(text, self._lexicon) for text in texts]
+            parsed = parsing.parse_all([each.text for each in legible], self._lexicon)
+            return list(map(self._read, texts, legible, parsed))
 
     def read_with(self, grammar: "Grammar", text: str) -> Reading:
         """A grammar's parses are the alternatives to the parser's attachments."""
@@ -103,8 +101,8 @@ class Reader:
         return everyday.added_to(reading, report.entities)
 
     def _course(self, actor: Actor, told: list[Episode]) -> Course:
-        name = " ".join(map(normal, actor.name.split()))
+        name = spelled(actor.name)
         if name in self.knowledge.names:
-            name = " ".join(map(normal, self.knowledge.names[name][0].split()))
+            name = spelled(self.knowledge.names[name][0])
         steps = [each.step for each in told]
         return Course(self.knowledge.class_of, steps, self.knowledge.background.get(name, ()))

@@ -4,17 +4,21 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
+from cprm.errors import Error
 from cprm.inference.graph import Floats
 from cprm.language.words import Skipped, Span
-from cprm.reading.course import OUTLOOK, Course
+from cprm.reading.courses.course import OUTLOOK, Course
 from cprm.reading.plans.queries import Match, query
 from cprm.reading.plans.results import Category, Choice, Plan, category
 from cprm.reading.questions.answer import Answer
 from cprm.reading.tone.evidence import Hint
 from cprm.tabular import Tabular
 from cprm.xschema.net import Net
+
+if TYPE_CHECKING:
+    from cprm.reading.views.directory import Directory
 
 DIFFICULTY, FAILURE, FORECAST = ("difficulty", "yes"), ("outcome", "failure"), "forecast"
 """Where the target domain keeps what every view reports."""
@@ -121,18 +125,11 @@ class Inference:
         return ", ".join(word for hint in self.hints[-1:] for word, _ in hint.words)
 
     def why(self) -> str:
-        return "\n".join(
-            [
-                f"{self.statement} ({self.probability:.0%}).",
-                *_reasons(self.events, self.hints),
-            ]
-        )
+        return "\n".join([f"{self.statement} ({self.probability:.0%}).", *_reasons(self.events, self.hints)])
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {
-            "events": [{"span": list(each.span), "words": each.words} for each in self.events],
-            "hints": [each.to_dict() for each in self.hints],
-        }
+        events = [{"span": list(each.span), "words": each.words} for each in self.events]
+        return vars(self) | {"events": events} | _listed(self, "hints")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -223,35 +220,17 @@ class View(Tabular):
         return "\n".join(_reasons(self.events, self.hints)) or nothing
 
     def to_dict(self) -> dict[str, Any]:
-        shown = (
-            "informed",
-            "exact",
-            "difficulty",
-            "failure",
-            "outlook",
-            "forecast",
-            "now",
-            "timeline",
-            "trajectory",
-        )
-        return {
-            "name": self.entity.name,
-            **{name: getattr(self, name) for name in shown},
-            "inferences": [each.to_dict() for each in self.inferences],
-            "conclusions": [each.to_dict() for each in self.conclusions],
-            "hints": [each.to_dict() for each in self.hints],
-        }
+        figures = ("difficulty", "failure", "outlook", "forecast", "now", "timeline", "trajectory")
+        plain = {name: getattr(self, name) for name in ("informed", "exact", *figures)}
+        return {"name": self.entity.name, **plain, **_listed(self, "inferences", "conclusions", "hints")}
+
+
+def _listed(result: object, *names: str) -> dict[str, list[dict[str, Any]]]:
+    return {name: [each.to_dict() for each in getattr(result, name)] for name in names}
 
 
 def _reasons(events: Sequence[Event], hints: Sequence[Hint]) -> list[str]:
     return [*(each.why() for each in events), *(each.why() for each in hints)]
-
-
-class Finder(Protocol):
-    @property
-    def views(self) -> tuple[View, ...]: ...
-
-    def about(self, aliases: Iterable[str] | None) -> View | None: ...
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -259,7 +238,7 @@ class Reading(Tabular):
     text: str
     events: tuple[Event, ...]
     entities: tuple[Entity, ...]
-    _finder: Finder
+    directory: "Directory"
     _ask: Ask
     plans: tuple[Plan, ...] = ()
     """The most probable first."""
@@ -295,7 +274,7 @@ class Reading(Tabular):
     @property
     def views(self) -> tuple[View, ...]:
         """One for each actor that something was understood about, the main subject first."""
-        return self._finder.views
+        return self.directory.views
 
     def event_at(self, offset: int) -> Event | None:
         """The event whose word, or else a further word of whose idiom, covers that offset."""
@@ -310,7 +289,12 @@ class Reading(Tabular):
 
         With no argument, the view of the text's main subject.
         """
-        return self._finder.about([phrase] if isinstance(phrase, str) else phrase)
+        if phrase is None:
+            return self.directory.about(None)
+        aliases = list(phrase) if isinstance(phrase, Iterable) and not isinstance(phrase, str) else [phrase]
+        for each in (each for each in aliases if not isinstance(each, str)):
+            raise Error(f"cannot look for a {type(each).__name__}", "Give a phrase, or a list of them.")
+        return self.directory.about(aliases)
 
     def ask(self, statement: str) -> Answer:
         """Whether an English statement, or a yes/no question, holds by the text."""
@@ -325,8 +309,5 @@ class Reading(Tabular):
                 yield [view.entity.name, *(getattr(each, name) for name in columns), each.words]
 
     def to_dict(self) -> dict[str, Any]:
-        parts = {
-            name: [each.to_dict() for each in getattr(self, name)]
-            for name in ("views", "plans", "events", "entities", "choices", "skipped")
-        }
+        parts = _listed(self, "views", "plans", "events", "entities", "choices", "skipped")
         return {"text": self.text, "exact": self.exact, **parts}

@@ -14,6 +14,8 @@ RIVAL = "rival"
 """The other party to an event, if it is an actor of its own: whoever beats the theme, or is beaten by it."""
 DOER = "doer"
 """The actor that brings an event about: its agent, or the theme of a verb that takes none."""
+DECISIVE = "decisive"
+"""The flag of a schema, or a kind of theme, that settles what a sentence means, whatever its other words."""
 
 
 class Stage(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 CLASSES = (
     *("punctual", "changing", "stative", "activity", "journey", "route", "goal", "exhausting", "light"),
     *("narrowly", "regardless", "again", "earlier", "idle", "vague", "privative"),
-    *("forestalling", "causative"),
+    *("forestalling", "causative", "parting"),
 )
 """What a `words` statement can list."""
 MEANS, NEEDS, BEFORE, AFTER, EXCLUDES = "means", "needs", "before", "after", "excludes"
@@ -34,6 +34,11 @@ class Sketch(NamedTuple):
     roles: tuple[tuple[str, str], ...]
     negated: bool
     text: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """Its verb, and its object if it has one."""
+        return self.predicate, dict(self.roles).get(OBJECT, "")
 
 
 class Rule(NamedTuple):
@@ -71,6 +76,8 @@ class Verbs:
     weights: Callable[[], Mapping[str, float]] = dict
     """Loads the log likelihood ratio of each cue."""
     rules: dict[str, list[Rule]] = field(default_factory=dict)
+    idioms: set[tuple[str, str]] = field(default_factory=set)
+    """Each verb with the object, or else "", that takes it out of its usual rules: "keep" and "promise"."""
     opposites: dict[str, set[str]] = field(default_factory=dict)
     alike: dict[str, set[str]] = field(default_factory=dict)
     """Words that a statement may use for each other."""

@@ -10,7 +10,7 @@ SLOTS = ("who", "what", "is")
 
 _TENSES = re.compile(r"\[([^|\]]*)\|([^\]]*)\]")
 _SLOT = re.compile(r"\{(\w+)\}")
-_PLURALS = {"is": "are", "was": "were", "has": "have"}
+PLURALS = {"is": "are", "was": "were", "has": "have"}
 
 
 class Subject(NamedTuple):
@@ -35,7 +35,7 @@ def sentence(phrase: str, who: Subject, what: Subject, *, past: bool, ahead: boo
     for slot, each in (("{who}", who), ("{what}", what)):
         if each.plural and text.startswith(slot):
             verb, _, rest = text.removeprefix(f"{slot} ").partition(" ")
-            text = f"{slot} {_PLURALS.get(verb, verb)} {rest}".rstrip()
+            text = f"{slot} {PLURALS.get(verb, verb)} {rest}".rstrip()
     text = _SLOT.sub(lambda found: (who if found.group(1) == "who" else what).name, text)
     if ahead:
         text = f"{'soon after' if past else 'looking ahead'}, {text}"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from cprm.prose import counted
 from cprm.reading.knowledge import BASE
 from cprm.reading.results import Inference, Reading, View
 from cprm.show.plans import plan_lines
@@ -14,7 +15,7 @@ def account(reading: Reading, *, why: bool = False) -> str:
 
 def skips(reading: Reading) -> list[str]:
     reasons = Counter(each.reason for each in reading.skipped)
-    return [f"Skipped {count} part{'s' * (count > 1)} of the text: {why}." for why, count in reasons.items()]
+    return [f"Skipped {counted(count, 'part')} of the text: {why}." for why, count in reasons.items()]
 
 
 def _findings(reading: Reading, *, why: bool) -> str:

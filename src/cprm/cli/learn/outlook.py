@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from cprm.cli.models import Knowledge
 from cprm.cli.output import AsJson, print_json
 
 app = typer.Typer()
@@ -18,9 +19,7 @@ def outlook(
     text: Annotated[str, typer.Option(help="The column of texts.")] = "text",
     about: Annotated[str, typer.Option(help='The column of phrases, or "" if there is none.')] = "about",
     label: Annotated[str, typer.Option(help="The column of labels: better, same or worse.")] = "outlook",
-    knowledge: Annotated[
-        list[str] | None, typer.Option("--knowledge", "-k", help="A further knowledge file. May be repeated.")
-    ] = None,
+    knowledge: Knowledge = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     as_json: AsJson = False,
 ) -> None:

@@ -1,6 +1,19 @@
 """Whether a sentence says that what a word names takes place. Only then does anything follow from it."""
 
-from cprm.language.clauses import COMPLEMENT, OBJECT, PATH, REPORT, STATE, SUBJECT, Clause, Clauses, Link
+from cprm.language.clauses import (
+    COMPLEMENT,
+    DEFINITE,
+    IFS,
+    NOTHING,
+    OBJECT,
+    PATH,
+    REPORT,
+    STATE,
+    SUBJECT,
+    Clause,
+    Clauses,
+    Link,
+)
 from cprm.language.words import SUBJECTS, Word
 
 ASSERTED, NEGATED, CONDITIONAL, QUESTIONED, POSSIBLE = (
@@ -16,11 +29,10 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-_NOTHING = _words("no none nothing nobody neither")
 _MISSES = _words("almost nearly")
 _DOUBTS = _words("perhaps maybe possibly probably allegedly supposedly hopefully alleged possible potential")
-_CONDITIONS = _words("if unless provided providing assuming supposing")
-_DEFINITE = _words("the this that these those")
+_CONDITIONS = IFS - {"whether", "lest"} | {"providing"}
+"""What follows "whether" is questioned, and what follows "lest" is no condition of its main clause."""
 _ACHIEVING = _words("manage begin start continue proceed happen get force make help keep finish stop")
 _ACHIEVING |= _words("resume go come end succeed able use see watch hear admit regret enjoy remember cause")
 """What these govern takes place if they do: "managed to sell"."""
@@ -71,7 +83,7 @@ def _is_denied(clause: Clause) -> bool:
     missed = any(each.lower in _MISSES and each.index < word.index for each in word.dependents("advmod"))
     nouns = [*word.dependents("dobj", "dative"), *clause.subjects, *clause.objects]
     empty = any(
-        each.lower in _NOTHING for noun in nouns for each in (noun, *noun.dependents("det", "preconj"))
+        each.lower in NOTHING for noun in nouns for each in (noun, *noun.dependents("det", "preconj"))
     )
     counts = [each for noun in clause.holders for each in noun.dependents("nummod", "det")]
     empty = empty or any(_follows_not(each) for each in counts if each.lower in ("one", "a"))
@@ -157,7 +169,7 @@ def _governed(clause: Clause, link: Link, clauses: Clauses) -> str:
         return above if went_on or (lemma in _ACHIEVING and not purpose) else POSSIBLE
     if link.relation == PATH and word.is_verb:
         return ASSERTED if clause.connective in ("after", "since", "for") else above
-    definite = word.child("poss") or any(each.lower in _DEFINITE for each in word.dependents("det"))
+    definite = word.child("poss") or any(each.lower in DEFINITE for each in word.dependents("det"))
     if definite and not (link.relation == SUBJECT and lemma in ("happen", "occur", "take")):
         return ASSERTED
     return above

@@ -1,5 +1,6 @@
 """What follows from a proposition by the `deed` rules, and how that stands in time."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cprm.reading.questions.answer import OPEN
@@ -98,7 +99,7 @@ def consequences(proposition: Proposition, verbs: Verbs, covering: Covering) -> 
         if len(source.rules) == _DEPTH or source.negated:
             continue
         onward = _ONWARD[source.relation]
-        for rule in verbs.rules.get(source.proposition.predicate, ()):
+        for rule in _rules(source.proposition, verbs):
             # Only the very word tells what is usual: who acquires a thing may buy it, but not who gets it.
             if (onward and rule.relation not in onward) or (rule.relation == USUALLY and source.rules):
                 continue
@@ -111,6 +112,13 @@ def consequences(proposition: Proposition, verbs: Verbs, covering: Covering) -> 
                     seen.add(key)
                     found.append(Consequence(*key, (*source.rules, (rule, conclusion))))
     return found
+
+
+def _rules(proposition: Proposition, verbs: Verbs) -> Sequence[Rule]:
+    """An idiom has only its own: who gives a speech does not part with it."""
+    rules, patient = verbs.rules.get(proposition.predicate, ()), proposition.filler(OBJECT)
+    key = proposition.predicate, patient.head if patient else ""
+    return [each for each in rules if each.premise.key == key] if key in verbs.idioms else rules
 
 
 def bound(sketch: Sketch, proposition: Proposition, covering: Covering) -> Fillers | None:

@@ -34,6 +34,8 @@ class Covering:
             return False
         if self._is_caused(specific) and general.filler(SUBJECT) and not general.filler(OBJECT):
             return False
+        if specific.predicate == BE and self._is_quasi(specific.filler(OBJECT), general.filler(OBJECT)):
+            return False  # To be the former chairman is not to be the chairman.
         if specific.predicate != general.predicate and len(specific.roles) == len(general.roles) == 2:
             # Two verbs may mark the same partner differently: "phoned her", "spoke to her".
             (role, partner), wanted = specific.roles[1], general.roles[1][0]
@@ -54,7 +56,8 @@ class Covering:
             return True
         verb, _, particle = own.partition(" ")
         if particle and verb == wanted:
-            return verb not in self._verbs.classes["light"] or particle in ("back", "away")
+            plain = verb not in self._verbs.classes["light"] or particle in ("back", "away")
+            return plain and (own, "") not in self._verbs.idioms
         vague = not {own, wanted}.isdisjoint(self._verbs.classes["vague"])
         # "Lost a key" and "lost" are different verbs to WordNet, which does not say which is meant.
         alike = specific.filler(OBJECT) is None or len(general.roles) > 1
@@ -96,8 +99,7 @@ class Covering:
         if not self._names(told, asked):
             return False
         # "A toy gun" is no gun, though "the gun" may mean it; and half of the cake is not the cake.
-        narrowed = (told.qualifiers - asked.qualifiers) & self._verbs.classes["privative"]
-        if (narrowed and not asked.definite) or (told.part and asked.definite and not asked.part):
+        if (told.part and not asked.part) if asked.definite else self._is_quasi(told, asked):
             return False
         words = told.qualifiers | told.heads
         unowned = told.qualifiers.isdisjoint(_POSSESSIVES)
@@ -107,6 +109,10 @@ class Covering:
             or any(self._meanings.implies(word, each, ADJECTIVE) for word in told.qualifiers)
             for each in asked.qualifiers
         )
+
+    def _is_quasi(self, told: Thing | None, asked: Thing | None) -> bool:
+        privative = self._verbs.classes["privative"]
+        return bool(told and asked and (told.qualifiers - asked.qualifiers) & privative)
 
     def _denied_thing(self, asked: Thing, told: Thing) -> bool:
         """To have bought no vehicle is to have bought no car, but not the other way round."""

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 from cprm.language import chronology
 from cprm.language.clauses import STATE, Clause, Clauses
-from cprm.language.words import AUXILIARIES, Span, Word
-from cprm.reading.aspect import Construal, Construer
-from cprm.reading.happening import own_marks
+from cprm.language.words import AUXILIARIES, Span, Word, quoted
+from cprm.reading.events.aspect import Construal, Construer
+from cprm.reading.happened.settling import own_marks
 from cprm.reading.knowledge import Knowledge
 from cprm.reading.lexicon import Lexicon
 from cprm.reading.questions.answer import OPEN
 from cprm.reading.questions.consequences import shrunk
 from cprm.reading.questions.meanings import Meanings
 from cprm.reading.questions.propositions import BE, CLAUSE, MANNER, Builder, Known, Proposition, Thing
+from cprm.reading.questions.telicity import is_telic
 from cprm.reading.questions.vouching import reservation
 from cprm.reading.results import Entity, Reading
-from cprm.reading.telicity import is_telic
 from cprm.reading.verbs import OBJECT, SUBJECT, Standing
 
 _RECENT = 20
@@ -253,9 +253,15 @@ class Facts:
             found.append(Proposition(BE, ((SUBJECT, thing(noun)),)))
         order, spans = self._moments[noun][:2], ((noun.start, noun.end),)
         reasons = (f'"{self._quoted(clause)}" takes it for granted.',)
-        if owner and not self._meanings.deed_of(noun.lemma):
-            found.append(Proposition("have", ((SUBJECT, thing(owner)), (OBJECT, thing(noun)))))
         yield from (Fact(each, _LASTING, order, spans, reasons) for each in found)
+        above = noun.head.lemma if noun.head else ""
+        if owner and not self._meanings.deed_of(noun.lemma) and (above, noun.lemma) not in self._verbs.idioms:
+            # "Her car was stolen" says that she had one, and not that she has.
+            parted = above in self._verbs.classes["parting"] and (
+                noun.dep != "nsubj" or not (noun.head and noun.head.child("dobj"))
+            )
+            owning = Proposition("have", ((SUBJECT, thing(owner)), (OBJECT, thing(noun))))
+            yield Fact(owning, _LASTING._replace(going=OPEN) if parted else _LASTING, order, spans, reasons)
 
     def _of_deed(self, noun: Word) -> Iterator[Fact]:
         """For a noun that names a deed: "after the sale of the car", "on the verge of collapse"."""
@@ -281,10 +287,7 @@ class Facts:
 
     def _is_done(self, verb: Word) -> bool:
         construal = self._construer[verb]
-        return (
-            construal.trust > 0.7
-            and construal.marks.get("done", 0.0) + construal.marks.get("ongoing", 0.0) > 0.9
-        )
+        return construal.trust > 0.7 and construal.share("done", "ongoing") > 0.9
 
     def _settle_earlier(self, fact: Fact) -> None:
         """Let "finished it" and "gave up" tell how something ended that was under way."""
@@ -322,7 +325,7 @@ class Facts:
             near = [each for each in word.children if each.dep not in apart and each not in words[:2]]
             words += [each for each in near if not (each.dep == "conj" and each.is_verb)][: 40 - len(words)]
         start, end = min(each.start for each in words), max(each.end for each in words)
-        return " ".join(self._reading.text[start : min(end, start + 200)].split())
+        return quoted(self._reading.text[start : min(end, start + 200)])
 
 
 def _referents(knowledge: Knowledge, reading: Reading, ending: Mapping[int, Word]) -> dict[Word, Known]:

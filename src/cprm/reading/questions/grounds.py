@@ -6,6 +6,7 @@ from cprm.reading.questions.answer import OPEN, SURE
 from cprm.reading.questions.consequences import Consequence, consequences
 from cprm.reading.questions.covering import ANY, Covering
 from cprm.reading.questions.facts import Fact
+from cprm.reading.questions.index import Index
 from cprm.reading.questions.meanings import Meanings
 from cprm.reading.questions.propositions import ANYTHING, BE, CLAUSE, MANNER, SOMEONE, Proposition
 from cprm.reading.questions.queries import BEGUN, COMING, DONE, GOING, STOPPED, USUAL, Query, Support
@@ -39,6 +40,8 @@ class Grounds:
     def __init__(self, meanings: Meanings, covering: Covering, facts: Sequence[Fact]) -> None:
         self._meanings, self._covering, self._facts = meanings, covering, facts
         self._followed: dict[Proposition, list[Consequence]] = {}
+        self._index = Index(covering, ((thing for _, thing in each.proposition.roles) for each in facts))
+        self._denied = {at for at, each in enumerate(facts) if each.denied}
 
     def supports(self, query: Query) -> list[Support]:
         """Those that count: of what holds now the last word, and of what held before all but that."""
@@ -61,13 +64,14 @@ class Grounds:
             for each in consequences(asked, verbs, covering)
             if each.relation in (SAME, MEANS, NEEDS) and not each.negated
         ]
-        for fact in self._facts:
-            told = fact.proposition
+        anchored = self._index.covering(anchor) if anchor else range(len(self._facts))
+        for at in sorted({*anchored, *self._denied}):
+            fact, told = self._facts[at], self._facts[at].proposition
             if not all((MANNER, each) in asked.roles for each in fact.hedges):
                 continue
             if fact.denied and not query.earlier:
                 yield from self._denials(fact, query, needed)
-            if anchor and not any(covering.thing(each, anchor) for _, each in told.roles):
+            if at not in anchored:
                 continue
             if told not in self._followed:
                 self._followed[told] = consequences(told, verbs, covering)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from cprm.language.clauses import Clause, Clauses
 from cprm.language.words import Span, Word
-from cprm.reading.happening import empty_object
+from cprm.reading.happened.settling import empty_object
 from cprm.reading.questions.answer import OPEN
 from cprm.reading.questions.covering import ANY
 from cprm.reading.questions.meanings import Meanings
 from cprm.reading.questions.propositions import ADJECTIVE, BE, CLAUSE, MANNER, Builder, Proposition, Thing
-from cprm.reading.telicity import is_telic
+from cprm.reading.questions.telicity import is_telic
 from cprm.reading.verbs import OBJECT, Standing
 
 BEGUN, DONE, GOING, COMING = Standing._fields

@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from cprm.coordinated.unrolled import Unrolled
 from cprm.language.vocabulary import Sort
 from cprm.language.words import Span
-from cprm.reading.course import OUTLOOK
+from cprm.reading.courses.course import OUTLOOK
 from cprm.reading.knowledge import Kind, Knowledge
 from cprm.reading.lexicon import Lexicon
 from cprm.reading.questions.answer import OPEN, SURE
 from cprm.reading.questions.consequences import bound
 from cprm.reading.questions.covering import Covering
 from cprm.reading.questions.facts import Facts
+from cprm.reading.questions.index import Index
 from cprm.reading.questions.propositions import BE, MANNER, Proposition, Thing
 from cprm.reading.questions.queries import BEGUN, COMING, GOING, Query, Support
 from cprm.reading.results import Entity, Event, Reading, View
 from cprm.reading.tone.evidence import Hint
 from cprm.reading.verbs import OBJECT, SUBJECT
+from cprm.reading.wording import PLURALS
 from cprm.relational.classes import Class
 
 _MOVED = 0.12
@@ -27,7 +29,7 @@ _SETTLED = 40
 """By this tick the priors drift no more."""
 _CHANGED = 0.3
 _SLOT = re.compile(r"\{(who|what|is)\}|\[([^|\]]*)\|([^\]]*)\]")
-_NUMBERS = {"is": "(?:is|are)", "was": "(?:was|were)", "has": "(?:has|have)"}
+_NUMBERS = {one: f"(?:{one}|{many})" for one, many in PLURALS.items()}
 _SHOWN = 3
 
 
@@ -35,10 +37,15 @@ class Views:
     def __init__(self, knowledge: Knowledge, reading: Reading, facts: Facts, covering: Covering) -> None:
         self._knowledge, self._reading, self._facts, self._covering = knowledge, reading, facts, covering
         self._lexicon = Lexicon(knowledge)
+        self._mentions = sorted(facts.referents, key=lambda each: -each.start)
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self._covering, ([self._facts.builder.thing(each)] for each in self._mentions))
 
     def supports(self, query: Query) -> Iterator[Support]:
         proposition = query.proposition
-        for claim in self._knowledge.verbs.claims if self._reading.views else ():
+        for claim in self._knowledge.verbs.claims:
             if claim.sketch.predicate != proposition.predicate or claim.asked not in (None, query.asked):
                 continue
             found = bound(claim.sketch, proposition, self._covering)
@@ -51,12 +58,12 @@ class Views:
                 if views and all(views) and views[0]:
                     yield from self._belief(views[0], claim.attribute, claim.values, query)
         subject, level = proposition.filler(SUBJECT), proposition.filler(OBJECT)
-        if proposition.predicate == BE and subject and level and self._reading.views:
+        if proposition.predicate == BE and subject and level:
             yield from self._level(subject, level, query)
 
     def worded(self, statement: str) -> Iterator[Support]:
         """For a statement in the words that the knowledge itself has for a value, as `cprm read` prints."""
-        for (attribute, value), phrase in self._knowledge.phrases.items() if self._reading.views else ():
+        for (attribute, value), phrase in self._knowledge.phrases.items():
             for past in (False, True) if "{who}" in phrase or "{what}" in phrase else ():
                 if found := re.fullmatch(_pattern(phrase, past), statement.rstrip("."), re.IGNORECASE):
                     view = self._reading.about([found[1], re.sub("(?i)^the ", "", found[1])])
@@ -75,17 +82,18 @@ class Views:
             *(self._reading.about(each) for each in sorted(subject.qualifiers)),
             *map(self._view, others),
         ]
-        only = self._reading.views[0] if len(self._reading.views) == 1 else None
-        if all(owners) and (view := owners[0] if owners else self._view(subject) or only):
+        if all(owners) and (view := owners[0] if owners else self._view(subject) or self._only()):
             yield from self._belief(view, attribute, (level.head,), query)
+
+    def _only(self) -> View | None:
+        return views[0] if len(views := self._reading.views) == 1 else None
 
     def _view(self, asked: Thing) -> View | None:
         """That of the latest mention that fits, or else that of the actor that it must belong to."""
-        for word in sorted(self._facts.referents, key=lambda each: -each.start):
-            if self._covering.thing(self._facts.builder.thing(word), asked):
-                view = self._reading.about([self._facts.referents[word].name, word.text])
-                if view and view.informed:
-                    return view
+        words = (self._mentions[at] for at in sorted(self._index.covering(asked)))
+        for names in dict.fromkeys((self._facts.referents[each].name, each.text) for each in words):
+            if (view := self._reading.about(names)) and view.informed:
+                return view
         kind = self._lexicon.listed_kind(asked.head)
         if kind is None or kind.sort not in (Sort.UNDERTAKING, Sort.INSTITUTION, Sort.COUNTRY):
             return None
@@ -148,6 +156,7 @@ def _priors(of: Class, attribute: str, tick: int) -> list[float]:
     return list(model.smooth()[variable])
 
 
+@lru_cache(maxsize=1024)
 def _pattern(phrase: str, past: bool) -> str:
     pieces, last = [], 0
     for found in _SLOT.finditer(phrase):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from cprm.language.words import Span
-from cprm.reading.tone.figures import comparisons
+from cprm.reading.tone.figures import FIGURE_WORDS, comparisons
 from cprm.reading.tone.tokens import BAD, BURDEN, DOWN, GAIN, GOOD, HALT, NOT, UP, Token
 
 TARGET = "T"
@@ -75,16 +75,18 @@ class Scene:
         """2 or -2 for a word that tells of good or ill, and half of the opposite if it is negated."""
         kinds, phrases = [each.kind for each in self.tokens], self.phrases
         signs, taken = [0] * len(kinds), set()
-        for at, kind in enumerate(kinds):
-            if at in taken or (kind not in _SIGNS and kind != HALT):
+        # A figure parts no words: "narrows its $5 million loss".
+        words = [at for at, each in enumerate(self.tokens) if each.word not in FIGURE_WORDS]
+        for place, at in enumerate(words):
+            if at in taken or ((kind := kinds[at]) not in _SIGNS and kind != HALT):
                 continue
             sign = _SIGNS.get(kind, 0)
             if kind in (UP, DOWN, HALT):  # "Losses narrow", "pares gains": more or less of what?
                 near = [
                     other
                     for step in ((1, 2, 3, 4) if kind == HALT else (1, -1, 2, -2, 3, -3, -4, -5, -6, -7))
-                    if 0 <= (other := at + step) < len(kinds)
-                    and phrases[other] == phrases[at]
+                    if 0 <= place + step < len(words)
+                    and phrases[other := words[place + step]] == phrases[at]
                     and (
                         kinds[other] in (GAIN, BURDEN)
                         or (kinds[other] in _SIGNS and self._is_about(at, other))

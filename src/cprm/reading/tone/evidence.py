@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cprm.inference.graph import Floats
-from cprm.language.words import Span
+from cprm.language.words import Span, quoted
 from cprm.reading.tone.cues import TARGET, Scene
 from cprm.reading.tone.model import LABELS, Model, Register, Weighing
 from cprm.reading.tone.tokens import Tokenizer
@@ -123,7 +123,7 @@ class Prose:
         margins = (weighing.shares[:, best] - weighing.shares[:, second]).tolist()
         ranked = sorted(zip(margins, scene.tokens, strict=True), reverse=True)[:_SHOWN]
         words = tuple(
-            (" ".join(self._text[slice(*token.span)].split()), margin)
+            (quoted(self._text[slice(*token.span)]), margin)
             for margin, token in ranked
             if margin > 0.1 and token.word != TARGET
         )

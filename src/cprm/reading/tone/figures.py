@@ -17,6 +17,7 @@ _SCALES = {
     **dict.fromkeys(("trillion", "tn"), 1e12),
     **dict.fromkeys(("cent", "cents"), 0.01),
 }
+FIGURE_WORDS = frozenset({NUMBER, "%", "$", "\u20ac", "\u00a3", "rs", *_SCALES})
 _CALENDAR = re.compile(
     r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     r"|(nov|dec)(ember)?|q|h|fy"

@@ -8,6 +8,7 @@ from zlib import crc32
 import numpy as np
 from scipy import optimize, sparse
 
+from cprm.errors import whole
 from cprm.inference.graph import Floats
 from cprm.language.classifier.examples import Hashes, Integers, hashed, rows_of
 from cprm.language.classifier.model import softmax
@@ -55,6 +56,7 @@ class Learned:
 
 def learn(lessons: Sequence[Lesson], start: Model | None, seed: int = 0) -> Learned:
     """From `start` onward, or else from nothing."""
+    seed = whole("seed", seed, 0)
     bags = [hashed(each.scenes[-1].bags()) for each in lessons]
     answers = np.array([LABELS.index(each.label) for each in lessons])
     weights = np.array([each.weight for each in lessons], np.float32)

@@ -32,7 +32,7 @@ class Register(IntEnum):
     SENTENCE = 3
     STORY = 4
     FIGURATIVE = 5
-    """Prose with metaphors and no figures, of which the word evidence has seen little."""
+    """Prose with metaphors and no figures, or a decisive event: the words have seen little of either."""
 
 
 class Weighing(NamedTuple):

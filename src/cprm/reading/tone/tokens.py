@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cprm.language.words import Span, normal, stems
+from cprm.language.words import UNSEEN, Span, normal, stems
 
 UP, DOWN, GOOD, BAD, GAIN, BURDEN, NOT, HALT = "up", "down", "good", "bad", "gain", "burden", "not", "halt"
 """The classes whose meanings combine. Any other is only something to learn about."""
@@ -12,7 +12,7 @@ NUMBER = "0"
 
 _TOKEN = re.compile(
     r"(?P<number>(?:(?<![\w%])[-\u2212])?\d+(?:,\d+| ?\.\d+)*)|(?P<percent>%|\b(?:per\s*cent|pct|pc)\b)"
-    r"|[^\W\d_](?:[^\W\d_]|[\u00ad\u200b\u0300-\u036f]){0,40}(?:['\u2019]t\b)?"
+    rf"|[^\W\d_](?:[^\W\d_]|[{UNSEEN}\u0300-\u036f]){{0,40}}(?:['\u2019]t\b)?"
     r"|[$\u20ac\u00a3;:,?&(]|(?P<dash>(?<=\s)-+(?=\s)|[\u2013\u2014])",
     re.IGNORECASE,
 )
@@ -54,7 +54,7 @@ class Tokenizer:
         if (entry := self._known.get(spelling)) is None:
             if len(self._known) > _REMEMBERED:
                 self._known.clear()
-            word = normal(spelling).replace("'", "").replace("\u00ad", "").replace("\u200b", "")
+            word = normal(spelling).replace("'", "")
             forms = stems(word)
             listed = next((each for each in forms if each in self._classes), "")
             opener = next((each for each in forms if each in self._openers), "")

@@ -24,10 +24,11 @@ def read(paths: Iterable[PathLike], dictionary: Dictionary) -> Knowledge:
     """The knowledge of several files together."""
     seen: set[Path] = set()
     groups: dict[str, list[Statement]] = {keyword: [] for keyword in _ORDER}
+    of_plans: list[Statement] = []
+    sorting = {keyword: groups.get(keyword, of_plans).append for keyword in (*_ORDER, *PLAN_STATEMENTS)}
     for path in paths:
-        sorting = {keyword: groups.get(keyword, []).append for keyword in (*_ORDER, *PLAN_STATEMENTS)}
         dispatch(outline.read(path, seen), sorting)
-    knowledge = Knowledge(dictionary)
+    knowledge = Knowledge(dictionary, has_plans=bool(of_plans))
     dispatch(groups.pop("class"), {"class": partial(target.read_class, knowledge)})
     kinds.read_kinds(knowledge, groups.pop("kind"))
     schemas = Schemas(knowledge, read_all([*groups.pop("colour"), *groups.pop("net")]))

@@ -22,10 +22,6 @@ def listed(statement: Statement, keyword: str | None = None) -> list[str]:
     return found or items(statement.fields(f"{keyword or statement.keyword} ITEMS")[0])
 
 
-def spelled(phrase: str) -> str:
-    return " ".join(map(normal, phrase.split()))
-
-
 def pattern(phrase: str, head: int) -> Pattern:
     """A pattern headed by its starred word, or else by the one at `head`."""
     words = phrase.split()

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from cprm.errors import Error, unknown
 from cprm.formats.cprm import rows
-from cprm.formats.cprm.knowledge.fields import check_new, expression, listed, lookup, pattern, spelled
+from cprm.formats.cprm.knowledge.fields import check_new, expression, listed, lookup, pattern
 from cprm.formats.cprm.outline import Statement, dispatch, items, number
 from cprm.language.clauses import GRAMMAR
+from cprm.language.words import spelled
 from cprm.logic.expressions import Apply, Expression
 from cprm.reading.knowledge import BASE, Aspect, Knowledge
 from cprm.reading.schemas import Stage

@@ -3,15 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-from cprm.formats.cprm.knowledge.fields import check_new, listed, lookup, spelled
+from cprm.formats.cprm.knowledge.fields import check_new, listed, lookup
 from cprm.formats.cprm.knowledge.target import measured
 from cprm.formats.cprm.outline import Statement, dispatch, items, number
 from cprm.language.pronouns import HE, SHE
 from cprm.language.vocabulary import Sort
+from cprm.language.words import spelled
 from cprm.reading.knowledge import Kind, Knowledge
 
 _USAGE = "kind NAME [extends NAME]"
-_FLAGS = ("bodily", "distinct", "onlooker", "owned", "scenery", "topical", "transparent")
+_FLAGS = ("bodily", "decisive", "distinct", "onlooker", "owned", "scenery", "topical", "transparent")
 
 
 def read_kinds(knowledge: Knowledge, statements: list[Statement]) -> None:

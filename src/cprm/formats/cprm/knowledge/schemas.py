@@ -7,9 +7,10 @@ from functools import partial
 
 from cprm.errors import Error, located, unknown
 from cprm.formats.cprm import nets
-from cprm.formats.cprm.knowledge.fields import check_new, expression, listed, lookup, pattern, spelled
+from cprm.formats.cprm.knowledge.fields import check_new, expression, listed, lookup, pattern
 from cprm.formats.cprm.knowledge.maps import is_bundled, read_evidence
 from cprm.formats.cprm.outline import Statement, items
+from cprm.language.words import spelled
 from cprm.logic.expressions import Name, names, parse, substitute
 from cprm.reading.knowledge import BASE, FRAME, SENSE, THEME, Knowledge, Pattern, Trigger
 from cprm.reading.schemas import Link, Map, Schema
@@ -18,7 +19,7 @@ from cprm.xschema.net import Net
 
 _HEADS = {"verbs": 0, "causatives": 0, "nouns": -1, "exertions": -1, "adjectives": -1}
 """Where each list's patterns have their head."""
-_FLAGS = ("absolute", "background", "scalar")
+_FLAGS = ("absolute", "background", "decisive", "scalar")
 
 
 class Schemas:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from cprm.errors import Error, unknown
-from cprm.formats.cprm.knowledge.fields import check_new, listed, lookup, spelled
+from cprm.formats.cprm.knowledge.fields import check_new, listed, lookup
 from cprm.formats.cprm.knowledge.maps import is_bundled
 from cprm.formats.cprm.outline import Statement, dispatch, items
+from cprm.language.words import spelled
 from cprm.reading.knowledge import Knowledge
 from cprm.reading.sources import AGENTS, CLASS, OBJECTS, PREFIXES, REALM, SENSE, SUBJECTS, Realm, Source
 

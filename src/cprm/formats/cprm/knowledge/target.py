@@ -2,8 +2,9 @@
 
 from cprm.errors import Error, located, unknown
 from cprm.formats.cprm import classes, rows
-from cprm.formats.cprm.knowledge.fields import check_new, lookup, phrase, spelled
+from cprm.formats.cprm.knowledge.fields import check_new, lookup, phrase
 from cprm.formats.cprm.outline import Statement, items
+from cprm.language.words import spelled
 from cprm.reading.knowledge import LEVEL, Knowledge
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from cprm.errors import Error, unknown
 from cprm.formats import cue_weights
 from cprm.formats.cprm import rows
-from cprm.formats.cprm.knowledge.fields import listed, lookup, spelled
+from cprm.formats.cprm.knowledge.fields import listed, lookup
 from cprm.formats.cprm.knowledge.grammar import share
 from cprm.formats.cprm.outline import Statement, dispatch, items
-from cprm.language.words import normal
+from cprm.language.words import normal, spelled
 from cprm.reading.knowledge import Knowledge
 from cprm.reading.verbs import (
     AFTER,
@@ -97,6 +97,11 @@ def _read_deed(knowledge: Knowledge, statement: Statement) -> None:
     ]
     if statement.keyword == "deed":
         _add(knowledge, wordings, SAME, wordings)
+    elif statement.keyword == "idiom":
+        for each in wordings:
+            if each.key[1].isupper() or not (each.key[1] or " " in each.predicate):
+                raise Error(f"{each.text!r} is no idiom", "Name its object or particle: `X keep promise`.")
+            knowledge.verbs.idioms.add(each.key)
 
     def follows(line: Statement) -> None:
         _add(knowledge, wordings, line.keyword, [sketch(each) for each in listed(line)])
@@ -167,6 +172,7 @@ READERS: dict[str, Callable[[Knowledge, Statement], None]] = {
     "cues": _read_cues,
     "deed": _read_deed,
     "each": _read_deed,
+    "idiom": _read_deed,
     "stages": _read_stages,
     "change": _read_change,
     "opposites": partial(_read_pairs, "opposites"),

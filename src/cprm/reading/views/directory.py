@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from cprm.language.words import Span
-from cprm.reading.course import Course
-from cprm.reading.dossiers import UNNAMED, Dossier, Phrases
+from cprm.language.words import Span, quoted
+from cprm.reading.courses.course import Course
 from cprm.reading.results import Entity, View
 from cprm.reading.tone.evidence import Places, Prose
+from cprm.reading.views.dossiers import UNNAMED, Dossier, Phrases
 from cprm.reading.wording import Subject
 
 
@@ -66,7 +66,7 @@ class Directory:
         if dossier := next((each for each in named + around if each.entries), None):
             return replace(dossier, places=self.prose.places(spans))
         span, mention = mentions[0]
-        name = " ".join(self._text[slice(*span)].split())
+        name = quoted(self._text[slice(*span)])
         entity = mention.entity if mention and mention.head[0] < span[1] else Entity(name, "Thing", (span,))
         return Dossier(entity, Subject(name), UNNAMED, (), self._priors, self.prose.places(spans))
 
@@ -79,7 +79,7 @@ class Directory:
     def _occurrences(self, name: str) -> list[Span]:
         """Of the name or, failing that, of the name with an s, as in "Acmes chief quits"."""
         words = [re.escape(word).replace("'", "['\u2019]") for word in name.replace("\u2019", "'").split()]
-        pattern = re.compile(r"(?<!\w)" + r"\s+".join(words) + r"(s?)(?!\w)", re.IGNORECASE)
+        pattern = re.compile(r"(?<![^\W_])" + r"\s+".join(words) + r"(s?)(?![^\W_\u02bc])", re.IGNORECASE)
         found = list(pattern.finditer(self._text))
         return [each.span() for each in [each for each in found if not each[1]] or found * (len(name) > 2)]
 

@@ -10,7 +10,7 @@ from cprm.coordinated.unrolled import Unrolled
 from cprm.errors import unknown
 from cprm.inference.graph import Floats
 from cprm.inference.junction import Marginals
-from cprm.reading.metaphor import Projection
+from cprm.reading.courses.metaphor import Projection
 from cprm.relational.classes import Class
 
 OUTLOOK = "outlook"

@@ -6,7 +6,7 @@ import pytest
 import cprm
 from cprm.api.reading import reader
 
-PAIRS = Path(__file__).resolve().parents[2] / "benchmarks" / "contrasts" / "tuning.jsonl"
+PAIRS = Path(__file__).resolve().parents[3] / "benchmarks" / "contrasts" / "tuning.jsonl"
 
 
 def belief(text, who, attribute, tick=None):

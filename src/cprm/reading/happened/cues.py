@@ -5,7 +5,7 @@ from itertools import pairwise
 from cprm.language.clauses import Clause
 from cprm.language.wordnet import WordNet
 from cprm.language.words import SUBJECTS, Word
-from cprm.reading.aspect import Construal
+from cprm.reading.events.aspect import Construal
 
 _LEVELS = 2
 """How many of the predicates above a word are looked at."""

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from cprm.language.chronology import Moment
 from cprm.language.vocabulary import ACTORS
 from cprm.language.words import Word
-from cprm.reading.cast import Actor, Cast, Participant
-from cprm.reading.course import OUTLOOK, Step
-from cprm.reading.events import Told
+from cprm.reading.courses.course import OUTLOOK, Step
+from cprm.reading.courses.metaphor import Bearings, Projection, project
+from cprm.reading.courses.simulation import Numbers, Simulation
+from cprm.reading.events.cast import Actor, Cast, Participant
+from cprm.reading.events.interpreter import Told
 from cprm.reading.knowledge import AGENT, THEME, Knowledge
-from cprm.reading.metaphor import Bearings, Projection, project
 from cprm.reading.results import FORECAST
-from cprm.reading.schemas import RIVAL
-from cprm.reading.simulation import Numbers, Simulation
+from cprm.reading.schemas import DECISIVE, RIVAL
 
 _FORETELLING = "maybe"
 """The class of the words that make a forecast of what they govern."""
@@ -33,7 +33,9 @@ class Episode(NamedTuple):
     participant: Participant
     projections: Sequence[Projection]
     reversed: bool
-    """Whether its word tells of a fortune that is the reverse of the actor's: "crushed inflation"."""
+    """Whether its word tells of a fortune that is the reverse of the actor's: "crushed inflation",
+    "stopped losing"."""
+    decisive: bool
     step: Step
     """Its projections hold only numbers, so that a course can be sent to another process."""
 
@@ -67,15 +69,9 @@ def episodes(
                 ]
                 bare = [each._replace(headline=None, maps=()) for each in projections]
                 step = Step(0, events[event].start, bare, facts, order[1])
-                episode = Episode(
-                    event,
-                    moments[event.clause.predicate],
-                    order,
-                    participant,
-                    projections,
-                    _is_reversed(event, key),
-                    step,
-                )
+                decisive = _is_decisive(event, participant)
+                turned, moment = _is_reversed(event, key, decisive), moments[event.clause.predicate]
+                episode = Episode(event, moment, order, participant, projections, turned, decisive, step)
                 earlier = found.setdefault(actor, [])
                 earlier.append(_placed(episode, earlier))
     return found
@@ -101,7 +97,7 @@ def _is_forecast(knowledge: Knowledge, event: Told, moment: Moment) -> bool:
 
 def _forecast(knowledge: Knowledge, event: Told, key: Bearings) -> Iterator[tuple[str, dict[str, float]]]:
     """What the event would do to the outlook if it came about or, if it is denied, if it did not."""
-    denied = event.construal.marks.get("denied", 0.0) > 0.5
+    denied = event.construal.share("denied") > 0.5
     simulation = simulate(knowledge, event, (("denied" if denied else "done", 1.0),))
     for each in project(knowledge, simulation, key):
         if OUTLOOK in each.now:
@@ -109,13 +105,20 @@ def _forecast(knowledge: Knowledge, event: Told, key: Bearings) -> Iterator[tupl
             yield FORECAST, dict(zip(each.of.attributes[OUTLOOK].values, likelihoods, strict=True))
 
 
-def _is_reversed(event: Told, bearings: Bearings) -> bool:
-    """A burden's mere rise or fall does not count, since the word evidence knows of that."""
+def _is_decisive(event: Told, participant: Participant) -> bool:
+    """What is only sought or feared settles nothing: "cuts jobs to avoid bankruptcy"."""
+    flagged = DECISIVE in event.schema.flags | participant.kind.flags
+    return flagged and event.construal.share("unstarted", "ready") < 0.5
+
+
+def _is_reversed(event: Told, bearings: Bearings, decisive: bool) -> bool:
+    """A burden's mere rise or fall seldom counts, since the word evidence knows of that."""
+    if event.construal.aspect and event.construal.share("stopped", "cancelled") > 0.5:
+        return True
     role, through, _ = bearings[0]
     adverse = (through.carries or {}).get(OUTLOOK, 1.0) < 0
-    return role == RIVAL or (
-        adverse and AGENT in event.roles and event.schema.flags.isdisjoint({"scalar", "absolute"})
-    )
+    fought = decisive or (AGENT in event.roles and "scalar" not in event.schema.flags)
+    return role == RIVAL or (adverse and fought and "absolute" not in event.schema.flags)
 
 
 def _perspective(event: Told, participant: Participant, cast: Cast) -> Iterator[tuple[str, dict[str, float]]]:

@@ -3,7 +3,7 @@
 from cprm.language.clauses import OBJECT, STATE, Clause, Clauses, coordinated
 from cprm.language.vocabulary import ACTORS, Sort
 from cprm.language.words import Word
-from cprm.reading.cast import Cast, Participant
+from cprm.reading.events.cast import Cast, Participant
 from cprm.reading.lexicon import PARTY, Match
 
 _OF_THEME = ("of", "in", "to", "for", "on", "at")

@@ -9,7 +9,7 @@ from cprm.language.clauses import Clauses
 from cprm.language.entities import Discourse
 from cprm.language.referents import Mention, Referent
 from cprm.language.vocabulary import ACTORS, Sort
-from cprm.language.words import SUBJECTS, Word, normal
+from cprm.language.words import SUBJECTS, Word, spelled
 from cprm.reading.knowledge import Kind, Knowledge
 from cprm.reading.lexicon import Lexicon
 
@@ -110,9 +110,9 @@ class Cast:
     def _kind(self, referent: Referent) -> Kind:
         head = referent.head
         if referent.proper:
-            named = self._knowledge.names.get(" ".join(map(normal, referent.name.split())))
+            named = self._knowledge.names.get(spelled(referent.name))
             return named[1] if named else self._knowledge.defaults[referent.sort]
-        kind = self._lexicon.listed_kind(*head.spellings)
+        kind = self._lexicon.listed_kind(*_with_preposition(head), *head.spellings)
         if kind and "transparent" in kind.flags:
             inner = [*head.dependents("compound"), *(path.ground for path in self._clauses[head].paths)]
             kind = next(filter(None, (self._lexicon.listed_kind(*each.spellings) for each in inner)), kind)
@@ -139,6 +139,8 @@ class Cast:
         if kind.map is None:
             return None
         if kind.belongs_to:
+            if target := self._target(referent):
+                return self._owner(referent, target, kind)
             if referent.owner and (mention is referent.mentions[0] or mention.head.tag.startswith("PRP")):
                 return self._owner(referent, referent.owner, kind)
             if "owned" in kind.flags:
@@ -150,6 +152,15 @@ class Cast:
             if self._rank(referent) == 2:
                 return self._alone(referent, kind)
         return self.actor_for(referent)
+
+    def _target(self, referent: Referent) -> Referent | None:
+        """Whom a noun is aimed at, if it is listed with its preposition: "the lawsuit against Acme"."""
+        after = referent.head.neighbour(1)
+        if not (after and self._lexicon.listed_kind(*_with_preposition(referent.head))):
+            return None
+        ground = after.child("pobj")
+        found = self._discourse.referent(ground) if ground else None
+        return found if found and self._rank(found) < 2 else None
 
     def actor_of(self, mention: Mention) -> Actor | None:
         return self._known[mention.head].actor or self._own.get(mention.referent)
@@ -244,3 +255,8 @@ class Cast:
             return
         if whole is not found.actor:
             self._known[mention.head] = found._replace(whole=whole)
+
+
+def _with_preposition(noun: Word) -> list[str]:
+    after = noun.neighbour(1)
+    return [f"{noun.lemma} {after.lower}"] if after and after.tag == "IN" else []

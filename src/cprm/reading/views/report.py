@@ -10,20 +10,21 @@ from cprm.inference.graph import Floats
 from cprm.language.entities import Discourse
 from cprm.language.referents import Referent
 from cprm.language.vocabulary import ACTORS, Sort
-from cprm.language.words import AUXILIARIES, Skipped
+from cprm.language.words import AUXILIARIES, Skipped, quoted
 from cprm.logic.expressions import Name
-from cprm.reading import happening, wording
-from cprm.reading.billing import Billing
-from cprm.reading.cast import Actor, Cast
-from cprm.reading.course import Course
-from cprm.reading.directory import Directory, Mentioned
-from cprm.reading.dossiers import UNNAMED, Claim, Dossier, Entry
-from cprm.reading.episodes import Episode
-from cprm.reading.events import Told
+from cprm.reading import wording
+from cprm.reading.courses.course import Course
+from cprm.reading.courses.episodes import Episode
+from cprm.reading.courses.simulation import Simulation
+from cprm.reading.events.cast import Actor, Cast
+from cprm.reading.events.interpreter import Told
+from cprm.reading.happened.settling import settle
 from cprm.reading.knowledge import Knowledge
 from cprm.reading.results import Ask, Entity, Event, Reading
-from cprm.reading.simulation import Simulation
 from cprm.reading.tone.evidence import Places, Prose
+from cprm.reading.views.billing import Billing
+from cprm.reading.views.directory import Directory, Mentioned
+from cprm.reading.views.dossiers import UNNAMED, Claim, Dossier, Entry
 from cprm.reading.wording import Subject
 
 
@@ -89,7 +90,7 @@ class Report:
     def _event(self, told: Told, simulation: Simulation) -> Event:
         word = told.clause.predicate
         posterior = self._first[told][1] if told in self._first else simulation.start
-        found = happening.settle(self._knowledge, told.clause, told.construal, simulation.summary @ posterior)
+        found = settle(self._knowledge, told.clause, told.construal, simulation.summary @ posterior)
         maps: dict[str, str] = {}
         sequels: Mapping[str, float] = {}
         meant = told.carrier_of or told
@@ -139,19 +140,20 @@ class Report:
             mention = self._discourse.mentions.get(filler)
             if mention and first - 2 <= filler.index <= last + 4:
                 start, end = min(start, mention.span[0]), max(end, mention.span[1])
-        return " ".join(self._text[start:end].split())
+        return quoted(self._text[start:end])
 
     def _dossier(self, actor: Actor, places: Places, priors: Course) -> Dossier:
         episodes, course = self._stories.get(actor, ([], priors))
         who = wording.subject(actor.referent) if actor.referent else Subject(actor.name)
         undertaking = self._undertakings.get(actor)
         entity = self.entities[actor.referent] if actor.referent else Entity(actor.name, actor.kind.name, ())
-        entries = [
-            Entry(each.order, self._events[each.event], each.step, _claim(each, who), each.reversed)
-            for each in episodes
-        ]
+        entries = [_entry(each, self._events[each.event], who) for each in episodes]
         what = wording.subject(undertaking) if undertaking else UNNAMED
         return Dossier(entity, who, what, entries, course, places)
+
+
+def _entry(episode: Episode, event: Event, who: Subject) -> Entry:
+    return Entry(episode.order, event, episode.step, _claim(episode, who), episode.reversed, episode.decisive)
 
 
 def _claim(episode: Episode, who: Subject) -> Claim | None:
@@ -159,7 +161,7 @@ def _claim(episode: Episode, who: Subject) -> Claim | None:
     if not headlines:
         return None
     headline, event = min(headlines, key=lambda each: each.rank), episode.event
-    delay = (event.construal.marks.get("ready", 0.0) > 0.5) - ("background" in event.schema.flags)
+    delay = (event.construal.share("ready") > 0.5) - ("background" in event.schema.flags)
     referent = episode.participant.referent
     if referent and episode.participant.kind.sort in ACTORS and referent.sort in ACTORS:
         who = wording.subject(referent)

@@ -10,9 +10,9 @@ import numpy as np
 from cprm.coordinated.unrolled import Unrolled
 from cprm.inference.graph import Floats
 from cprm.logic.expressions import Expression, names
+from cprm.reading.courses.simulation import Simulation
 from cprm.reading.knowledge import LEVEL, THEME, Knowledge, ObjectMap
 from cprm.reading.schemas import Evidence, Map
-from cprm.reading.simulation import Simulation
 from cprm.relational.classes import Class
 from cprm.relational.tables import Table
 from cprm.xschema.step import Marking

@@ -1,8 +1,8 @@
 """Events that only figures tell of: "Profit was $5m, against $3m a year ago" is a rise."""
 
 from cprm.language.words import Word
-from cprm.reading.cast import Cast
-from cprm.reading.events import Told
+from cprm.reading.events.cast import Cast
+from cprm.reading.events.interpreter import Told
 from cprm.reading.knowledge import THEME, Knowledge
 from cprm.reading.tone.figures import comparisons
 from cprm.reading.tone.tokens import BURDEN, Tokenizer

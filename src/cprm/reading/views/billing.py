@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from cprm.language.referents import Mention
 from cprm.language.vocabulary import ACTORS
 from cprm.language.words import SUBJECTS, Span, Word
-from cprm.reading.cast import Actor, Cast
+from cprm.reading.events.cast import Actor, Cast
 from cprm.reading.tone.evidence import Places, Prose
 
 

@@ -9,12 +9,12 @@ from math import exp, log
 from typing import NamedTuple
 
 from cprm.inference.graph import Floats
-from cprm.language.clauses import Clause
+from cprm.language.clauses import NOTHING, Clause
 from cprm.language.words import SUBJECTS, Word
-from cprm.reading.aspect import Construal, is_verbal
-from cprm.reading.cues import cues
+from cprm.reading.courses.simulation import Numbers, Simulation
+from cprm.reading.events.aspect import Construal, is_verbal
+from cprm.reading.happened.cues import cues
 from cprm.reading.knowledge import BASE, Knowledge, Marks
-from cprm.reading.simulation import Numbers, Simulation
 
 _MISREAD = 0.15
 """P(the marks are wrong about the start), outside a plain clause and before any cue."""
@@ -24,8 +24,9 @@ _SHORT, _PER_WORD = 10, 0.05
 """The longer a sentence, the likelier a wrong parse, so each word past the first few adds to the leeway."""
 _MOST, _DENIED = 0.45, 0.3
 """Cues never raise it by more, so they cannot overturn such a word. The second is for a past negation."""
+_MISSED = 0.1
+"""The most that cues make of what "almost" or "avoided" says did not happen."""
 _SHOWN, _STEPS = 3, 3
-_NOTHING = frozenset({"no", "nothing", "nobody", "none", "neither"})
 _CONTRASTS = frozenset({"but", "yet", "however"})
 _SPEAKERS = frozenset({"i", "we", "you"})
 
@@ -97,6 +98,8 @@ def doubt(knowledge: Knowledge, clause: Clause, construal: Construal) -> tuple[f
     length = _PER_WORD * max(len(clause.predicate.sentence) - _SHORT, 0)
     if not (leeway := length + (0.0 if plain and not timeless else _LEEWAY)):
         return None
+    if construal.share("cancelled") == construal.trust == 1 and construal.words:
+        return 0.0, _MISSED
     if leeway < _MOST:
         highest = 1 - (1 - construal.trust) / 2  # What is only claimed stays in doubt.
         return min(max(told - leeway, 0.0), highest), min(told + leeway, highest)
@@ -135,7 +138,7 @@ def empty_object(clause: Clause) -> Word | None:
     """The word that denies a clause from within its object: "bought nothing", "saw no one"."""
     found = clause.predicate.child("dobj")
     words = (found, *found.dependents("det")) if found else ()
-    return next((each for each in words if each.lower in _NOTHING), None)
+    return next((each for each in words if each.lower in NOTHING), None)
 
 
 def _interruption(knowledge: Knowledge, clause: Clause, construal: Construal) -> Word | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from cprm.inference.graph import Floats
 from cprm.reading import wording
-from cprm.reading.course import OUTLOOK, Course, Step, Verdict
+from cprm.reading.courses.course import OUTLOOK, Course, Step, Verdict
 from cprm.reading.results import DIFFICULTY, FAILURE, Entity, Event, Inference, View
 from cprm.reading.tone.evidence import Hint, Places, Prose, outlook_of, speaks
 from cprm.reading.tone.model import Register
@@ -42,6 +42,7 @@ class Entry(NamedTuple):
     step: Step
     claim: Claim | None
     reversed: bool
+    decisive: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,9 @@ class Dossier:
 
     def view(self, prose: Prose, phrases: Phrases) -> View:
         model = prose.tone.model()
-        labels, hints = prose.weigh(self.places, self.spent) if self.places else (None, ())
+        # Every word of "avoids bankruptcy" or "inflation hits a record high" points the wrong way.
+        misleading = len(prose) == 1 and any(each.decisive and each.reversed for each in self.entries)
+        labels, hints = prose.weigh(self.places, self.spent) if self.places and not misleading else (None, ())
         if not self.entries and (labels is None or prose.literal or not speaks(labels)):
             course = self.course.judged(Verdict(0.0, model.quiet.astype(float), np.ones(len(model.quiet))))
             return View(self.entity, (), (), 0, course, _nothing)
@@ -89,6 +92,8 @@ class Dossier:
         return View(self.entity, events, hints, now, course, partial(self._told, course, now, hints, phrases))
 
     def register(self, prose: Prose) -> Register:
+        if len(prose) == 1 and any(each.decisive for each in self.entries):
+            return Register.FIGURATIVE
         return prose.register([each.event.metaphor for each in self.entries])
 
     def lift(self) -> Floats:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from cprm.language.clauses import COMPLEMENT, OBJECT, Clause, Clauses
 from cprm.language.vocabulary import ACTORS, Sort
 from cprm.language.words import AUXILIARIES, Word
-from cprm.reading.aspect import Construal, Construer
-from cprm.reading.cast import Cast, Participant
+from cprm.reading.events.aspect import Construal, Construer
+from cprm.reading.events.cast import Cast, Participant
+from cprm.reading.events.roles import Roles, is_adverse
 from cprm.reading.knowledge import AGENT, BASE, THEME, TRANSIT, Knowledge
 from cprm.reading.lexicon import PARTY, WILDCARDS, Lexicon, Match
-from cprm.reading.roles import Roles, is_adverse
-from cprm.reading.schemas import DOER, RIVAL, Evidence, Schema
+from cprm.reading.schemas import DECISIVE, DOER, RIVAL, Evidence, Schema
 from cprm.reading.sources import Figure
 
 _OF_TRANSIT = ("into", "out of", "toward", "towards")
@@ -47,11 +47,11 @@ class Told:
 
 
 class Interpreter:
-    """Finds the events of one text."""
+    """Finds the events of one text. A subclass may `choose` them otherwise, and bring its own `construer`."""
 
     def __init__(self, knowledge: Knowledge, lexicon: Lexicon, clauses: Clauses, cast: Cast) -> None:
-        self._knowledge, self._lexicon, self._clauses, self._cast = knowledge, lexicon, clauses, cast
-        self._construer = Construer(knowledge, lexicon, clauses)
+        self.knowledge, self._lexicon, self._clauses, self.cast = knowledge, lexicon, clauses, cast
+        self.construer = Construer(knowledge, lexicon, clauses)
         self._roles = Roles(clauses, cast)
         self._told_of: Counter[bool] = Counter()
         """How many of the participants so far were concrete, and how many were not."""
@@ -64,11 +64,11 @@ class Interpreter:
         for word in sorted(sentence, key=lambda each: -len(options[each][0].words) if options[each] else 0):
             clause = self._clauses[word]
             matches = (options[word] or self._guesses(clause)) if word not in taken else []
-            evoked = self._choose(clause, [each for each in matches if taken.isdisjoint(_fixed(each))])
+            evoked = self.choose(clause, [each for each in matches if taken.isdisjoint(_fixed(each))])
             taken.update(evoked.fixed if evoked else ())
             if evoked and (evoked.themes or word.is_verb or (evoked.schema.domain and word.is_noun)):
                 found[word] = evoked
-            elif self._construer.is_event(word):
+            elif self.construer.is_event(word):
                 found[word] = self._plain(clause)
         for event in found.values():
             self._defer(event, found)
@@ -77,14 +77,14 @@ class Interpreter:
 
     def _find_figures(self, sentence: list[Word], events: Iterable[Told]) -> None:
         """The more concrete the text has been so far, the surer it must be that a noun is abstract."""
-        sources, dictionary = self._knowledge.sources, self._knowledge.dictionary
+        sources, dictionary = self.knowledge.sources, self.knowledge.dictionary
         odds = min(1.0, (self._told_of[False] + _UNTOLD) / (self._told_of[True] + _UNTOLD))
         for event in events:
             if event.clause.predicate.is_verb and not (event.themes and event.schema.domain):
                 event.figure = sources.figure(dictionary, event.clause, odds)
-        self._told_of.update(each.kind.map is None for each in map(self._cast.__getitem__, sentence) if each)
+        self._told_of.update(each.kind.map is None for each in map(self.cast.__getitem__, sentence) if each)
 
-    def _choose(self, clause: Clause, matches: list[Match]) -> Told | None:
+    def choose(self, clause: Clause, matches: list[Match]) -> Told | None:
         """The first reading that concerns an actor or is no metaphor; failing that, the first of all."""
         literal = None
         for event in filter(None, (self._evoked(clause, match) for match in matches)):
@@ -98,15 +98,15 @@ class Interpreter:
         word = clause.predicate
         if not word.is_verb or word.dep in AUXILIARIES or word.lemma in ("be", "have", "do"):
             return []
-        concerned = (self._cast[each] for each in (*clause.subjects, *clause.objects))
+        concerned = (self.cast[each] for each in (*clause.subjects, *clause.objects))
         return self._lexicon.by_meaning(word) if any(each and each.actor for each in concerned) else []
 
     def _plain(self, clause: Clause) -> Told:
-        schema = self._knowledge.schemas[BASE]
-        event = Told(clause, schema, self._construer[clause.predicate], [clause.predicate])
+        schema = self.knowledge.schemas[BASE]
+        event = Told(clause, schema, self.construer[clause.predicate], [clause.predicate])
         acts = clause.objects or clause.passive
         self._fill(event, clause.objects if acts else clause.subjects, clause.subjects if acts else [])
-        if any(_FAVOUR in self._knowledge.modifiers.get(each.lower, ()) for each in clause.modifiers):
+        if any(_FAVOUR in self.knowledge.modifiers.get(each.lower, ()) for each in clause.modifiers):
             self._set_parameters(event)
             event.themes = self._roles.parties(clause.subjects)
             event.parties = [(DOER, each) for each in event.themes]
@@ -130,21 +130,16 @@ class Interpreter:
         if found is None:
             return None
         themes, agents = found
-        path = clause.link.path if clause.link else None
-        idiom = path is not None and path.words[-1] in match.words
-        construal = self._construer.as_idiom(clause.predicate) if idiom else self._construer[clause.predicate]
-        if clause.predicate.is_verb and match.words[0].dep == "advmod" and match.words[0] in construal.words:
-            construal = self._construer.without(clause.predicate, match.words)
-        fixed = _fixed(match)
+        construal, fixed = self.construer.as_idiom(clause.predicate, match.words), _fixed(match)
         if any(each.child("det") and self._clauses[each].negated for each in fixed[1:]):
-            construal = self._construer.denied(construal)  # "found no way"
+            construal = self.construer.denied(construal)  # "found no way"
         event = Told(clause, schema, construal, match.words, fixed)
         self._fill(event, themes, agents)
         inherited = nominal and not themes and not self._roles.holds_thing(clause, match)
-        participants = self._inherited(event) if inherited else [self._cast[each] for each in themes]
+        participants = self._inherited(event) if inherited else [self.cast[each] for each in themes]
         if not themes and not nominal and (clause.passive or match.trigger.pattern.head):
-            participants = [self._cast.topic(clause.predicate, self._cast[agents[0]] if agents else None)]
-        event.themes = [each for each in (self._abstract(event, one) for one in participants if one) if each]
+            participants = [self.cast.topic(clause.predicate, self.cast[agents[0]] if agents else None)]
+        event.themes = [each for each in (self.abstract(event, one) for one in participants if one) if each]
         if schema.requires and not event.themes:
             return None
         self._set_parameters(event)
@@ -157,7 +152,7 @@ class Interpreter:
         event.parties = [
             (role, found)
             for role, word in roles.items()
-            if role in wanted - {THEME, RIVAL} and (found := self._cast[word])
+            if role in wanted - {THEME, RIVAL} and (found := self.cast[word])
         ]
         if RIVAL in wanted:
             others = [roles.get(RIVAL), roles.get(AGENT), *map(match.word_for, WILDCARDS)]
@@ -186,8 +181,8 @@ class Interpreter:
     def _inherited(self, event: Told) -> list[Participant | None]:
         """The themes of a noun that names none: those of the words above it, or else the text's topic."""
         clause = event.clause
-        agent = self._cast[event.roles[AGENT]] if AGENT in event.roles else None
-        holders = [found for each in clause.holders if (found := self._cast[each]) != agent]
+        agent = self.cast[event.roles[AGENT]] if AGENT in event.roles else None
+        holders = [found for each in clause.holders if (found := self.cast[each]) != agent]
         known = [each for each in holders if each and "onlooker" not in each.kind.flags]
         if known and THEME not in event.roles:
             event.roles[THEME] = clause.holders[0]
@@ -196,33 +191,33 @@ class Interpreter:
         # "Debt caused a collapse" is not the debt's collapse, and in "debt is a burden" it bears none.
         caused = clause.link is not None and clause.link.relation == OBJECT
         known = [
-            self._cast.itself(each.actor)
+            self.cast.itself(each.actor)
             if each.actor and (caused or (clause.first.dep == "attr" and is_adverse(each)))
             else each
             for each in known
         ]
-        return [*known] or [self._cast.topic(clause.predicate, agent)]
+        return [*known] or [self.cast.topic(clause.predicate, agent)]
 
-    def _abstract(self, event: Told, participant: Participant) -> Participant | None:
+    def abstract(self, event: Told, participant: Participant) -> Participant | None:
         """The participant, if the event is to be taken as being about its actor."""
         kind, schema = participant.kind, event.schema
         if schema.requires and not kind.is_a(*schema.requires):
             return None
         # Of a vague abstraction it is not known whether more is better, or what a passing adjective means.
         unsure = event.clause.predicate.dep == "amod" or "scalar" in schema.flags
-        if (vague := self._cast.is_vague(kind)) and unsure:
+        if (vague := self.cast.is_vague(kind)) and unsure:
             return None
         if "bodily" not in kind.flags and not vague:
             return participant if participant.actor else None
         grounds = [each.ground for each in event.clause.paths if each.preposition in schema.roles]
-        around = [self._cast[each] for each in (*grounds, *event.clause.objects) if each not in event.words]
+        around = [self.cast[each] for each in (*grounds, *event.clause.objects) if each not in event.words]
         kinds = [each.kind for each in around if each and each.referent is not participant.referent]
         topical = any("topical" in each.flags and each.sort not in (*ACTORS, Sort.PERSON) for each in kinds)
         if participant.actor:
             concrete = any(each.sort is Sort.THING and "scenery" not in each.flags for each in kinds)
             return participant if topical or not concrete or schema.domain is None else None
         if topical and kind.sort is Sort.PERSON and participant.referent:  # "She is drowning in debt."
-            return self._cast.itself(self._cast.actor_for(participant.referent))
+            return self.cast.itself(self.cast.actor_for(participant.referent))
         return None
 
     def _fill(self, event: Told, themes: list[Word], agents: list[Word]) -> None:
@@ -238,7 +233,7 @@ class Interpreter:
             modifiers += governor.dependents("advmod")
         declared = event.schema.settings
         for word in modifiers:
-            settings = self._knowledge.modifiers.get(word.lower, {}) if word not in event.words else {}
+            settings = self.knowledge.modifiers.get(word.lower, {}) if word not in event.words else {}
             if settings := {name: value for name, value in settings.items() if name in declared}:
                 event.parameters = settings | event.parameters
                 event.words = [*event.words, word]
@@ -252,21 +247,24 @@ class Interpreter:
         if governor not in found or governor is None or link is None:
             return
         above = found[governor]
+        if above.themes and event.clause.predicate in above.fixed:  # "ceased trading"
+            return
         verbal = link.relation == COMPLEMENT and aspect and all(each.lower != "to" for each in above.words)
         decided = aspect and aspect.decides and event.themes and governor.is_verb and _overlap(event, above)
         removes = (
             aspect and event.schema.domain and link.relation == OBJECT and "scalar" in above.schema.flags
         )
         if verbal or removes or (decided and not above.themes):  # To lift a burden is not to raise it.
-            above.schema, above.themes, above.parameters = self._knowledge.schemas[BASE], [], {}
+            above.schema, above.themes, above.parameters = self.knowledge.schemas[BASE], [], {}
             above.parties = []
-        ahead = [each.construal.marks.get("ready", 0.0) > 0.5 for each in (event, above)]
+        ahead = [each.construal.share("ready") > 0.5 for each in (event, above)]
         on_way = ahead == [True, False] and _agree(event, above)
-        above.silent |= bool(decided) and not on_way  # "racing toward the finish line" is progress still.
+        # "Racing toward the finish line" is progress still, and "avoided bankruptcy" is news in itself.
+        above.silent |= bool(decided) and not on_way and DECISIVE not in above.schema.flags
         if above.schema.name == BASE and event.themes and not event.clause.predicate.is_verb:
             above.carrier_of = event
             if event.schema.domain is None and link.path and link.path.preposition in _OF_TRANSIT:
-                above.schema, above.themes = self._knowledge.schemas[TRANSIT], event.themes
+                above.schema, above.themes = self.knowledge.schemas[TRANSIT], event.themes
                 above.carrier_of, above.silent = None, True
 
 

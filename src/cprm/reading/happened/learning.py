@@ -14,9 +14,9 @@ from cprm.errors import Error
 from cprm.inference.graph import Floats
 from cprm.language import legibility, parsing
 from cprm.language.clauses import Clauses
-from cprm.reading.aspect import Construer
-from cprm.reading.cues import cues
-from cprm.reading.happening import controller, own_marks, prior_odds
+from cprm.reading.events.aspect import Construer
+from cprm.reading.happened.cues import cues
+from cprm.reading.happened.settling import controller, own_marks, prior_odds
 from cprm.reading.knowledge import Knowledge
 from cprm.reading.lexicon import Lexicon
 

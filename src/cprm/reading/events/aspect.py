@@ -1,6 +1,6 @@
 """How the grammar and the words around a predicate mark its controller."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cprm.language.clauses import COMPLEMENT, OBJECT, PATH, REPORT, STATE, SUBJECT, Clause, Clauses, Link
@@ -31,6 +31,9 @@ class Construal(NamedTuple):
     reported: bool = False
     """Whether the marks were changed by the verb that reports it, as by "denied"."""
 
+    def share(self, *marks: str) -> float:
+        return sum(self.marks.get(each, 0.0) for each in marks)
+
 
 class Construer:
     """Construes the predicates of one text, each after the word that governs it."""
@@ -52,30 +55,28 @@ class Construer:
         """Whether a word tells of an event even if it evokes no schema."""
         return is_verbal(word, self._dictionary.wordnet)
 
-    def as_idiom(self, word: Word) -> Construal:
-        """For a noun whose preposition is part of its meaning, and so brings no aspect: "out of the
-        woods"."""
-        self._made[word] = self._construe(self._clauses[word], idiom=True)
-        return self._made[word]
-
-    def without(self, word: Word, idiom: list[Word]) -> Construal:
-        """For a verb whose adverb is part of its meaning, and so brings no aspect: "barely survived"."""
-        self._made[word] = self._construe(self._clauses[word], inert=idiom)
-        return self._made[word]
+    def as_idiom(self, word: Word, idiom: Sequence[Word]) -> Construal:
+        """A preposition or an adverb that is part of a word's meaning brings no aspect: "out of the woods",
+        "barely survived"."""
+        clause, usual = self._clauses[word], self[word]
+        adverb = word.is_verb and idiom[0].dep == "advmod" and idiom[0] in usual.words
+        if adverb or _has_preposition(clause, idiom):
+            self._made[word] = self._construe(clause, idiom)
+        return self[word]
 
     def denied(self, construal: Construal) -> Construal:
         return construal._replace(marks=self._through(construal.marks, "grammar", "negation"))
 
-    def _construe(self, clause: Clause, *, idiom: bool = False, inert: Collection[Word] = ()) -> Construal:
+    def _construe(self, clause: Clause, idiom: Sequence[Word] = ()) -> Construal:
         own = Construal(self._through(self._unmarked, "grammar", clause.form))
         governed = clause.link and not clause.finite and self._governed(clause, clause.link)
-        if idiom and clause.link:
+        if clause.link and _has_preposition(clause, idiom):
             above = self[clause.link.governor]
             governed = Construal(above.marks, above.words, clause.link.governor)
         marks, words, governor, aspect, trust, _ = governed or own
         if clause.negated:
             marks = self._through(marks, "grammar", "negation")
-        for modifier in (each for each in clause.modifiers if each not in inert):
+        for modifier in (each for each in clause.modifiers if each not in idiom):
             for found, each in self._lexicon.operators("adverbs", modifier):
                 marks, words, trust = each.apply(marks), (*words, *found), trust * self._trusted(each).plain
                 break
@@ -110,7 +111,7 @@ class Construer:
             return marks, 1.0
         trust = self._trusted(aspect)
         above = self[word if word.is_verb else attitude]
-        withheld = report.negated or (word.is_verb and above.marks.get("unstarted", 0.0) > 0.4)
+        withheld = report.negated or (word.is_verb and above.share("unstarted") > 0.4)
         if withheld and trust.denied is not None:
             return marks, trust.plain if beside else trust.denied
         if report.negated:  # "does not expect that it will" is "expects that it will not"
@@ -136,7 +137,7 @@ class Construer:
             return None
         above = self[governor]
         means = clause.predicate.is_verb and clause.connective == "by"
-        if means and above.marks.get("unstarted", 0.0) + above.marks.get("ready", 0.0) > 0.5:
+        if means and above.share("unstarted", "ready") > 0.5:
             aspect = None  # "will save money by closing plants"
         marks = aspect.apply(above.marks) if aspect else above.marks
         trust = above.trust * self._trusted(aspect).plain
@@ -148,9 +149,11 @@ class Construer:
         if (link.relation == SUBJECT or clause.first.dep == "nsubjpass") and governor.child("xcomp", "dobj"):
             return [], None
         verbal = clause.predicate.is_verb and link.relation in (COMPLEMENT, PATH)
+        # In "cut jobs to survive", it is the jobs that are cut.
+        purpose = verbal and clause.first.dep == "advcl" and governor.child("dobj")
         fitting = [
             (words, aspect)
-            for statement in (("complements", "governs") if verbal else ("governs",))
+            for statement in ["complements"] * verbal + ["governs"] * (not purpose)
             for words, aspect in self._lexicon.operators(statement, governor)
             if aspect.copular or link.relation != STATE
             if (words[-1] is link.path.words[-1] if link.path else not words[-1].child("pobj", "pcomp"))
@@ -183,13 +186,24 @@ def _stands_as_verb(word: Word) -> bool:
     return before.tag in ("MD", "TO") or before.lower in _BEFORE_VERBS or (joined and before.tag == "CC")
 
 
+def _has_preposition(clause: Clause, idiom: Sequence[Word]) -> bool:
+    return bool(clause.link and clause.link.path and clause.link.path.words[-1] in idiom)
+
+
+def _is_utmost(state: Word, verb: Clause) -> bool:
+    """Whether a denied comparison says that it is as much so as can be: "has never been better"."""
+    more = state.tag == "JJR" or any(each.lower == "more" for each in state.children)
+    never = verb.modal == "could" or any(each.lower == "never" for each in verb.modifiers)
+    return more and never and verb.negated and all(each.lower != "than" for each in state.sentence)
+
+
 def _inherits(clause: Clause, link: Link) -> bool:
     """Whether a word with no aspect of its own stands or falls with its governor: "saw no recovery"."""
     word = clause.predicate
     if link.relation == COMPLEMENT:
         return clause.form != "infinitive"
     if link.relation == STATE or link.governor.lemma == "be":
-        return link.relation != SUBJECT
+        return link.relation != SUBJECT and not _is_utmost(word, clause.of(link.governor))
     if link.relation in (OBJECT, PATH) and not word.is_verb:
         definite = any(each.dep == "poss" or each.lower in ("the", "this") for each in word.children)
         return not definite or link.governor.is_noun

@@ -85,3 +85,13 @@ def test_a_bad_label_names_its_line(tmp_path, row, said):
         learn_happened([tmp_path / "labels.csv"], tmp_path / "own.cprm")
     assert raised.value.line == 2
     assert not (tmp_path / "own.arrays").exists()
+
+
+@pytest.mark.parametrize(("learn", "output"), [(learn_happened, "own.cprm"), (learn_outlook, "own.arrays")])
+def test_too_many_labels_are_refused_before_any_is_read(tmp_path, monkeypatch, learn, output):
+    monkeypatch.setattr(f"{learn.__module__}.LABELS", 2)
+    (tmp_path / "labels.csv").write_text(
+        "text,word,happened,about,outlook\n" + "It fell.,fell,yes,,worse\n" * 3
+    )
+    with pytest.raises(cprm.Error, match="too many labels"):
+        learn(tmp_path / "labels.csv", tmp_path / output)

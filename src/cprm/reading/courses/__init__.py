@@ -1,0 +1,1 @@
+"""From events to each actor's course: simulation, metaphor and inference."""

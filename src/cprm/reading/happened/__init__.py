@@ -1,0 +1,1 @@
+"""Whether an event has taken place, by its grammar and by learned cues."""

@@ -1,0 +1,1 @@
+"""From courses to the views of actors that a reading gives back."""
