@@ -135,3 +135,8 @@ def test_frames_are_learned_without_roles(tmp_path):
     own.write_text(line % 4)
     with pytest.raises(cprm.Error, match="holds no word"):
         learn(own, model)
+
+
+def test_too_long_a_target_is_refused():
+    with pytest.raises(cprm.Error, match=r"too many words in target 1.*20"):
+        cprm.frames(text := "big " * 20 + "dogs", [(0, len(text))])

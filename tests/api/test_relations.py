@@ -187,3 +187,11 @@ def test_punctuation_is_no_end_of_a_relation():
 )
 def test_the_graph_keeps_what_the_sentence_says(text, written):
     assert written in str(cprm.relations(text).unl)
+
+
+def test_too_many_labels_are_refused_before_learning(tmp_path):
+    names = [f"r{at}" for at in range(1001)]
+    lines = "".join(f"Dogs bark.\n  {each}(bark, Dogs)\n" for each in names)
+    (tmp_path / "a.labels").write_text(f"labels: {', '.join(names)}\n{lines}")
+    with pytest.raises(cprm.Error, match="too many different labels"):
+        api.learn_relations(tmp_path / "a.labels")

@@ -69,8 +69,20 @@ def test_an_inheritance_cycle_is_named(release):
         '"Brewing" subFrameName="Mashing"', '"Bottling" subFrameName="Brewing"'
     )
     (release / "frRelation.xml").write_text(circle)
-    with pytest.raises(cprm.Error, match=r"frRelation\.xml.*circle"):
+    with pytest.raises(cprm.Error, match=r"frRelation\.xml.*cycle"):
         api.release(release)
+
+
+@pytest.mark.parametrize("kind", ["Subframe", "Precedes", "Causative_of"])
+def test_too_long_a_chain_of_frames_is_refused(release, kind):
+    for at in range(202):
+        (release / "frame" / f"F{at}.xml").write_text(f'<frame name="F{at}"/>')
+    links = "".join(f'<frameRelation superFrameName="F{at}" subFrameName="F{at + 1}"/>' for at in range(201))
+    (release / "frRelation.xml").write_text(
+        f'<r><frameRelationType name="{kind}">{links}</frameRelationType></r>'
+    )
+    with pytest.raises(cprm.Error, match=r"too many frames.*200"):
+        _ = api.scenario("F0", framenet=release).net
 
 
 def test_another_folder_is_refused(tmp_path):

@@ -31,6 +31,8 @@ def test_roles_of_a_higher_rank_are_left_out(tmp_path):
     [
         ("]}]}", "]}", "not JSON"),
         ('"anns"', '"ann"', "'anns' is missing"),
+        ('"fes"', '"fe"', "'fes' is missing"),
+        ("0, 3]", '0, 3, "Ext", "NP", "first"]', "rank"),
         ("Commerce_pay", "Commerce_pai", "Did you mean 'Commerce_pay'"),
         ("Buyer", "Byer", "Did you mean 'Buyer'"),
         ("[4, 8]", "[4, 80]", r"\[4, 80\] is not a part of the text"),

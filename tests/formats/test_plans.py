@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import cprm
-from cprm.api.checking import check_knowledge
+from cprm.api.checking import check
 from cprm.api.plans import markers
 from cprm.reading.plans import order
 
@@ -64,13 +64,39 @@ def test_steps_are_an_x_schema_with_a_partial_order(tmp_path):
         ("sign knead dough", "sign of: knead dough", "no subject"),
         ("step slice", "step knead", "declared twice"),
         ("slots dough", "slots loaf", "declared twice"),
+        ("sign knead dough", f"sign knead{' [in bowl]' * 7}", "too many parts of one pattern"),
+        ("sign knead dough", f"sign knead{' in dough/loaf' * 2000}", "too many parts of one pattern"),
+        ("sign knead dough", f"sign knead{' in dough/loaf/ingredients' * 5}", "too many forms"),
         (", any time", ", sometimes", "cannot read 'sometimes'"),
     ],
+    ids=lambda each: each[:30],
 )
 def test_a_mistake_names_its_line(tmp_path, old, new, message):
     with pytest.raises(cprm.Error, match=message) as raised:
         read(tmp_path, BREAD.replace(old, new))
     assert raised.value.line == BREAD[: BREAD.index(old)].count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("plan p\n  sign fold towel\n" + "".join(f"  step s{at}\n" for at in range(201)), "steps in a plan"),
+        (
+            "plan p0\n  sign fold towel\n" + "".join(f"plan p{at + 1} extends p{at}\n" for at in range(101)),
+            "levels of plans",
+        ),
+    ],
+    ids=["steps", "levels"],
+)
+def test_too_large_a_plan_is_refused(tmp_path, content, message):
+    with pytest.raises(cprm.Error, match=f"too many {message}"):
+        read(tmp_path, f"cprm 1\n{content}")
+
+
+def test_a_new_step_goes_after_the_inherited_one_that_it_waits_for(tmp_path):
+    (tmp_path / "own.cprm").write_text("cprm 1\nplan haggling extends shopping\n  step haggle: after find\n")
+    names = list(order.earlier(markers([str(tmp_path / "own.cprm")], bool).library.plans["haggling"]))
+    assert names.index("haggle") == names.index("find") + 1
 
 
 def test_damaged_files_give_a_reading_or_an_error(tmp_path):
@@ -87,9 +113,9 @@ def test_damaged_files_give_a_reading_or_an_error(tmp_path):
 
 def test_a_knowledge_file_is_checked_but_is_no_model(tmp_path):
     (tmp_path / "own.cprm").write_text(BREAD)
-    assert check_knowledge(str(tmp_path / "own.cprm")).statements == {"thing": 1, "plan": 1}
+    assert check(str(tmp_path / "own.cprm")).statements == {"thing": 1, "plan": 1}
     with pytest.raises(cprm.Error, match="knowledge for the reader"):
         cprm.load(tmp_path / "own.cprm")
     (tmp_path / "own.cprm").write_text(BREAD.replace("Get/", "Git/"))
     with pytest.raises(cprm.Error, match="unknown act"):
-        check_knowledge(str(tmp_path / "own.cprm"))
+        check(str(tmp_path / "own.cprm"))

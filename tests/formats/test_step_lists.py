@@ -33,6 +33,13 @@ def test_case_line_ends_and_empty_lines_make_no_difference(tmp_path):
         (line(steps=["a"] * 201), "too many steps in a list", 1),
         (line(steps=["a" * 1001]), "too many characters", 1),
         (GOOD * 2001, "too many steps for one scenario", 2001),
+        ("".join(line(scenario=f"s{at}") for at in range(501)), "too many scenarios", 501),
+        (
+            "".join(line(scenario=f"s{at % 30}", steps=["a"] * 200) for at in range(501)),
+            "steps in a file",
+            501,
+        ),
+        (line(event=["a", "b"]), "'events' is missing from a step list, which has 'event'", 1),
         (GOOD * 2, "too few lists", 1),
         ("\n", "no step lists", None),
     ],

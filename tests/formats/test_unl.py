@@ -78,3 +78,9 @@ def test_the_public_graphs_are_read_whole_and_written_back(shared, tmp_path):
         assert sum(len(graph.arcs) for graph in document.graphs) == len(arcs)
         cprm.save(document, tmp_path / "a.unl")
         assert cprm.load(tmp_path / "a.unl") == document
+
+
+def test_too_long_a_relation_is_refused(tmp_path):
+    (tmp_path / "a.unl").write_text(f"[S]\n{{unl}}\nagt(a, {'b' * 10_000})\n{{/unl}}\n[/S]")
+    with pytest.raises(cprm.Error, match="line 3: too many characters"):
+        cprm.load(tmp_path / "a.unl")

@@ -80,6 +80,7 @@ def _follow(
             heading = ", ".join(f"{key} {value}" for key, value in place.items())
             print_json_line(place | goal.to_dict()) if as_json else print(f"{heading}: {show(goal)}")
 
+    where = None
     for where, entry in json_values.entries(file):
         with located(where):
             if not isinstance(entry, dict) or "turns" not in map(str.lower, entry):
@@ -89,6 +90,8 @@ def _follow(
             tracker = start(whole.get("service", str, "") or None)
             for number, turn in enumerate(whole.get("turns", list)):
                 observe(turn, {"dialogue": whole.get("id", default=where.line), "turn": number})
+    if where is None:
+        raise Error("the file holds no turns", "Write one on each line.", Location(file))
     return tracker
 
 

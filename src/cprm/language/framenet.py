@@ -16,6 +16,7 @@ from typing import NamedTuple
 from cprm.errors import unknown
 from cprm.language.shelf import Arrays, Shelf
 from cprm.language.words import normal
+from cprm.logic.graphs import reached
 from cprm.logic.ontology import Ontology
 
 VERSION = 1
@@ -125,12 +126,11 @@ class FrameNet(Ontology):
 
     def role_lineage(self, frame: str, role: str) -> list[tuple[str, str]]:
         """A role and those that it inherits from, each with its frame, the nearest first."""
-        found = [(frame, role)]
-        for owner, name in found:
-            for relation in self[owner].above(INHERITANCE):
-                inherited = [(relation.upper, upper) for upper, lower in relation.bindings if lower == name]
-                found += [each for each in inherited if each not in found]
-        return found
+        return reached([(frame, role)], lambda each: self._role_parents(*each))
+
+    def _role_parents(self, frame: str, role: str) -> list[tuple[str, str]]:
+        links = self[frame].above(INHERITANCE)
+        return [(each.upper, upper) for each in links for upper, lower in each.bindings if lower == role]
 
     def _units(self, spelling: str) -> tuple[Unit, ...]:
         """The units of any part of speech with this lemma, however it is spaced or hyphenated."""

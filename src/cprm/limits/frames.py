@@ -3,4 +3,4 @@
 TARGET_WORDS = 20
 """Words in one given target."""
 EPISODES = 200
-"""Frames that one frame implies."""
+"""Frames that one frame implies, or that its x-schema holds."""

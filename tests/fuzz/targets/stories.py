@@ -38,15 +38,15 @@ def errands():
 def plan_files():
     Path("own.cprm").write_text(
         """cprm 1
-thing Tool: spade, Money
+thing Digger: spade, Money
   such as trowel, fork
-case means of Tool: with, by
+case means of Digger: with, by
 act Dig
   alongside
-  said dig/turn [over] {object}(Tool), sense:dig.v.01, frame:Placing in {to}
+  said dig/turn [over] {object}(Digger), sense:dig.v.01, frame:Placing in {to}
 plan potting extends shopping: pot a plant
   prior 0.1
-  slots tools: Tool
+  slots tools: Digger
   topic pot, compost
   step fill: fill the pot, optional, after go
     cue 300: Dig/add compost/tools [with tools(trowel)], clerk: Give agent pot
@@ -198,8 +198,8 @@ def release_files():
         content = f'{role}\n<FE name="Cause" coreType="Peripheral"/>\n<lexUnit name="{unit}.v"/>'
         Path(f"release/frame/{name}.xml").write_text(f'<frame name="{name}">\n{content}\n</frame>')
     links = [
-        f'<frameRelationType name="{kind}">\n<frameRelation superFrameName="{upper}" subFrameName="{lower}">\n'
-        '<FERelation superFEName="Agent" subFEName="Agent"/>\n</frameRelation>\n</frameRelationType>\n'
+        f'<frameRelationType name="{kind}"><frameRelation superFrameName="{upper}" subFrameName="{lower}">'
+        '\n<FERelation superFEName="Agent" subFEName="Agent"/>\n</frameRelation>\n</frameRelationType>\n'
         for kind, upper, lower in (
             ("Subframe", "Brewing", "Mashing"),
             ("Precedes", "Mashing", "Bottling"),

@@ -40,3 +40,8 @@ def heard(text, *system):
 )
 def test_concepts(text, system, expected):
     assert heard(text, *system) == set(expected)
+
+
+@pytest.mark.parametrize("text", ["a 4.5 star hotel in Lyon", "in Lyon for 1,000 nights"])
+def test_a_part_of_a_number_is_no_count(text):
+    assert cprm.GoalTracker().observe(text).request.slots == {"city": "Lyon"}

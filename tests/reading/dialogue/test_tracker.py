@@ -247,6 +247,12 @@ def test_saving():
         ({"speaker": "user", "acts": [[1, 2]]}, "not an act"),
         ({"speaker": "user"}, "acts"),
         (None, "JSON object"),
+        (user("INFORM town Oslo", confidence=0.2), "'confidences' is missing from a turn, which has"),
+        ({"speakr": "system", "acts": []}, "'speaker' is missing"),
+        (user(*["AFFIRM"] * 1001), "too many acts"),
+        ({"hypotheses": [user(*["AFFIRM"] * 501, confidence=0.5)] * 2}, "too many acts"),
+        ({"hypotheses": [{}] * 1001}, "too many hypotheses"),
+        pytest.param("a" * 10_001, "too many characters", id="long"),
     ],
 )
 def test_a_rejected_turn_changes_nothing(bad, message):
@@ -263,6 +269,59 @@ def test_a_rejected_turn_changes_nothing(bad, message):
 def test_bad_schemas(schema):
     with pytest.raises(cprm.Error):
         cprm.GoalTracker(schema)
+
+
+def service(slots, intents, taken=0):
+    names = [f"s{at}" for at in range(slots)]
+    listed = [{"name": f"I{at}", "required_slots": names[:taken]} for at in range(intents)]
+    return {"service_name": "S", "slots": [{"name": each} for each in names], "intents": listed}
+
+
+@pytest.mark.parametrize(
+    ("schema", "message"),
+    [
+        (service(501, 1), "too many slots in S"),
+        (service(1, 201), "too many intents"),
+        (service(51, 100, 51), "too many slots in all the intents"),
+        (service(1, 1) | {"intents": [{"name": "I", "required": ["s0"]}]}, "'required_slots' is missing"),
+        (service(0, 1) | {"slots": [{"name": "intent"}]}, "cannot be a name"),
+        (service(0, 1) | {"slots": [{"name": "s", "possible_values": [[1]]}]}, "no value for a slot"),
+    ],
+)
+def test_a_schemas_mistake_is_named(schema, message):
+    with pytest.raises(cprm.Error, match=message):
+        cprm.GoalTracker(schema)
+
+
+def test_a_saved_dialogue_may_not_pass_the_limit_either():
+    with pytest.raises(cprm.Error, match="too many turns"):
+        cprm.GoalTracker.from_dict(after().to_dict() | {"events": [user()] * 10_001})
+
+
+def test_spellings_of_fields_and_values_make_no_difference():
+    def heard(town, stars):
+        return [["Inns", "INFORM", "town", town], ["Inns", "INFORM", "stars", stars]]
+
+    offer = {key.title(): value for key, value in OFFER.items()}
+    typed = after({"ACTS": heard(" Besanc\u0327on", 3.0)}, offer)
+    assert typed.goal == after({"acts": heard("Besan\xe7on", "3")}, OFFER).goal
+
+
+@pytest.mark.parametrize(
+    ("goal", "state", "message"),
+    [
+        ({"intent": "BookIn"}, {}, "unknown intent of Inns 'BookIn'"),
+        ({}, {"intent": "FindIn"}, "unknown intent of Inns 'FindIn'"),
+        ({}, {"slots": {"twon": "Bergen"}}, "unknown slot of Inns 'twon'"),
+        ({"turn": -1}, {}, "cannot be -1"),
+        ({"turn": 0}, {}, "no turn comes before"),
+    ],
+)
+def test_bad_labels_are_not_learned_from(goal, state, message):
+    call = {"intent": "FindInn", "slots": {"town": "Bergen"}}
+    turns = [SEARCH | {"state": call | state}, user("INFORM town Voss")]
+    with pytest.raises(cprm.Error, match=message):
+        learn_goals(SCHEMA, [{"goal": {"service": "Inns", **call, **goal}, "turns": turns}])
 
 
 @pytest.mark.parametrize("now", [False, True])

@@ -51,6 +51,49 @@ def test_a_plan_settles_a_pronoun_against_grammar():
     assert (len(text) - 3, len(text) - 1) in cheese.mentions
 
 
+@pytest.mark.parametrize(
+    ("sequel", "patients"),
+    [
+        ("The next day he went to the supermarket. He bought rice.", ["milk", "rice"]),
+        ("He went back to the supermarket and bought rice.", ["milk", "rice"]),
+        ("He had gone to the supermarket at noon.", ["milk"]),
+        ("He likes going shopping.", ["milk"]),
+    ],
+)
+def test_an_errand_that_starts_over_is_a_second_plan(sequel, patients):
+    reading = cprm.read(f"Omar went to the supermarket. He bought milk and went home. {sequel}")
+    assert sorted(each.patient for each in reading.category) == patients
+
+
+def test_going_back_for_a_last_step_starts_nothing_over():
+    text = "Ada went to the library. She borrowed a book and left. A week later she went back to the library."
+    assert len(cprm.read(text).category) == 1
+
+
+@pytest.mark.parametrize("text", ["Ada bought a stake.", "Ada bought some shares on the open market."])
+def test_trading_is_no_shopping(text):
+    assert not believed(text)
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        (", ".join(["agent(?a, ?b)"] * 51), "too many parts"),
+        (", ".join(f"inst(?a{at}, ?b{at})" for at in range(5)), "too many answers"),
+        (
+            ", ".join([*(f"agent(?a{at}, ?b{at})" for at in range(40)), "inst(?x, ?y), inst(?y, ?x)"]),
+            "combinations",
+        ),
+        ("inst(?x, ?x)", "relates a thing to itself"),
+        (None, "NoneType"),
+    ],
+    ids=lambda each: str(each)[:20],
+)
+def test_a_query_past_a_limit_is_refused(query, message):
+    with pytest.raises(cprm.Error, match=message):
+        cprm.read(ERRAND).query(query)
+
+
 def test_a_robbery_tells_who_takes_from_whom():
     text = "A man aimed a pistol at the clerk. The clerk trembled. He took some cash from him."
     assert choice(text, "reference", "He").priors["clerk"] > 0.3

@@ -10,8 +10,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, count
 
+from cprm import limits
 from cprm.language.framenet import INCHOATIVE, PERSPECTIVE, PRECEDES, SUBFRAME, FrameNet, Relation
 from cprm.language.scenarios.statistics import Statistics
+from cprm.limits.frames import EPISODES
+from cprm.logic.graphs import reached
 from cprm.xschema import Net, NetBuilder
 
 
@@ -48,10 +51,9 @@ class Schemas:
 
     def course(self, starts: Iterable[str], *, forward: bool = True) -> list[str]:
         """These steps and all that can come after them, the nearest first."""
-        found = list(starts)
-        for step in found:
-            found += [each for each in self.links(step, forward=forward) if each not in found]
-        return found
+        steps = reached(starts, lambda step: self.links(step, forward=forward))
+        limits.check("frames that follow one another", len(steps), EPISODES, "Give them fewer relations.")
+        return steps
 
     def strands(self, whole: str) -> list[list[str]]:
         """The parts of a frame that run side by side, each as the steps with which it can begin."""
@@ -106,6 +108,7 @@ class Schemas:
         """`placed` holds the frames that the net has already, if parts are to be spelled out."""
         steps = self.course(starts, forward=forward)
         names = {step: fresh(identifier(step), set() if placed is None else placed) for step in steps}
+        limits.check("frames in one x-schema", len(placed or ()), EPISODES, "Ask for one of its parts.")
         _add_choice(builder, ready, done, {names[step]: share for step, share in starts.items()})
         for step, name in names.items():
             builder.place(name).place(f"{name}_done")

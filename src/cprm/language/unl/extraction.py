@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from cprm import limits
 from cprm.errors import Error, unknown
 from cprm.language.parsing import parse
@@ -22,6 +20,7 @@ from cprm.language.unl.spans import Pair
 from cprm.language.unl.universal_words import universal_words
 from cprm.language.words import Span, Word
 from cprm.limits import unl as unl_limits
+from cprm.logic.graphs import Links
 
 _BATCH = 1024
 """Pairs whose features are held at once."""
@@ -65,10 +64,11 @@ def find(sentence: Sentence, model: Model, cues: Cues) -> list[Link]:
             source, target = words if forward >= backward else words[::-1]
             ends = sentence.concepts[source], sentence.concepts[target]
             links.append(Link(Pair(sentence, source, target), *ends, max(forward, backward)))
-    joined, kept = DisjointSet(sentence.concepts), []
+    joined, kept = Links(), []
     for link in sorted(links, key=lambda link: -link.probability):
-        joins = link.probability > _FAINT and joined.merge(link.pair.source, link.pair.target)
-        if joins or link.probability > 0.5:
+        _, source, target = link.pair
+        if link.probability > (0.5 if joined.group(source) is joined.group(target) else _FAINT):
+            joined.join(source, target)
             kept.append(link)
     return sorted(kept, key=lambda link: (link.source, link.target))
 

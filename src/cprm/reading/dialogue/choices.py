@@ -14,10 +14,11 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from cprm.reading.dialogue.memory import Frame, Memory, Mention
-from cprm.reading.dialogue.schema import ANY, INTENT, OTHER, Intent, Service, SlotWords, sort_of
+from cprm.reading.dialogue.schema import ANY, INTENT, OTHER, Intent, Service, Sort
 
 _CARRIED = 6
 _UNSPOKEN = ("none", "other", "default", "unspoken")
@@ -75,14 +76,38 @@ def chances(choice: Choice, weights: Mapping[str, float]) -> list[float]:
     return [each / total for each in shares]
 
 
+class _Told(NamedTuple):
+    """A value that another service has for a slot."""
+
+    mention: Mention
+    sort: Sort
+    said: str
+    origin: tuple[str, str]
+
+
+def _told_elsewhere(memory: Memory, service: str) -> dict[str, list[_Told]]:
+    """By the family of the slot, those of the latest service last."""
+    found: dict[str, list[_Told]] = {}
+    for _, name in sorted((frame.turn, name) for name, frame in memory.frames.items() if name != service):
+        for slot, mentions in memory.frames[name].mentions.items():
+            usable = [m for m in mentions if m.kind in _ASSERTED and m.value not in (None, OTHER)]
+            if usable:
+                sort = memory.sorts(name)[slot]
+                said = "said" if any(each.kind == "stated" for each in usable) else "taken"
+                standing = usable[-1:] if usable[-1].confidence == 1 else usable[-2:]
+                found.setdefault(sort.family, []).extend(_Told(m, sort, said, (name, slot)) for m in standing)
+    return found
+
+
 class Choices:
     """The choices about one service, given the memory as it is now."""
 
-    def __init__(self, memory: Memory, service: Service, words: SlotWords) -> None:
-        self._memory, self._service, self._words = memory, service, words
+    def __init__(self, memory: Memory, service: Service) -> None:
+        self._service, self._sorts = service, memory.sorts(service.name)
         self._frame = memory.frames.get(service.name) or Frame()
         needed = dict.fromkeys(slot for each in service.intents.values() for slot in each.slots)
-        self._carried = {slot: self._carry(slot) for slot in needed}
+        told = _told_elsewhere(memory, service.name)
+        self._carried = {slot: self._carry(slot, told.get(self._sorts[slot].family, [])) for slot in needed}
         self._now = "+".join(sorted(self._frame.latest)) or "silence"
         self.intent: Choice = tuple(self._intents())
 
@@ -123,32 +148,17 @@ class Choices:
                 since = None if each.value != intent.name else each.turn if since is None else since
         return since
 
-    def _carry(self, slot: str) -> list[Candidate]:
-        """What other services have been told for slots of the same family."""
-        own, found = self._service.slots[slot], []
-        sort = sort_of(self._service, slot, self._words)
-        others = sorted(
-            (f.turn, name) for name, f in self._memory.frames.items() if name != self._service.name
-        )
-        for _, name in others:
-            frame = self._memory.frames[name]
-            for source, mentions in frame.mentions.items():
-                theirs = source != INTENT and sort_of(self._memory.services[name], source, self._words)
-                if not theirs or theirs.family != sort.family:
-                    continue
-                label = f"carried {theirs.name} {theirs.direction}"
-                label += f" to {sort.direction}" if sort.family != "place" else ""
-                usable = [
-                    each for each in mentions if each.kind in _ASSERTED and each.value not in (None, OTHER)
-                ]
-                for at, each in list(enumerate(usable))[-2:]:
-                    superseded = any(later.confidence == 1 for later in usable[at + 1 :])
-                    if not superseded and (not own.values or each.value in own.values):
-                        said = "said" if any(m.kind == "stated" for m in usable) else "taken"
-                        when = "later" if each.turn > self._frame.turn >= 0 else "earlier"
-                        cues = label, f"carried {sort.family} {said}", f"carried {when}"
-                        found.append(Candidate(each._replace(kind="carried"), label, cues, (name, source)))
-        return found[-_CARRIED:]
+    def _carry(self, slot: str, told: list[_Told]) -> list[Candidate]:
+        """The latest values that the slot can take, of those told for its family."""
+        allowed, sort, found = self._service.slots[slot].values, self._sorts[slot], []
+        fitting = (each for each in reversed(told) if not allowed or each.mention.value in allowed)
+        for mention, theirs, said, origin in islice(fitting, _CARRIED):
+            label = f"carried {theirs.name} {theirs.direction}"
+            label += f" to {sort.direction}" if sort.family != "place" else ""
+            when = "later" if mention.turn > self._frame.turn >= 0 else "earlier"
+            cues = label, f"carried {sort.family} {said}", f"carried {when}"
+            found.append(Candidate(mention._replace(kind="carried"), label, cues, origin))
+        return found[::-1]
 
     def _intents(self) -> Iterator[Candidate]:
         frame, intents = self._frame, self._service.intents

@@ -18,7 +18,7 @@ from cprm.reading.dialogue.labelled import Labelled
 from cprm.reading.dialogue.memory import Memory
 from cprm.reading.dialogue.model import GoalModel
 from cprm.reading.dialogue.noise import RECOGNISERS, Recogniser
-from cprm.reading.dialogue.schema import OTHER, Service, SlotWords, sort_of
+from cprm.reading.dialogue.schema import OTHER, Service, SlotWords, sorts_of
 from cprm.reading.dialogue.turns import USER, Turn
 
 _RATE = 0.2
@@ -55,8 +55,8 @@ def learn(
     for version in clean, *noisy:
         share = 1 if version is clean else 1 / len(noisy)
         for dialogue, turns in zip(labelled, version, strict=True):
-            memory = Memory(services, calibration)
-            for which, choice, value, count in _answers(memory, dialogue, turns, words):
+            memory = Memory(services, words, calibration)
+            for which, choice, value, count in _answers(memory, dialogue, turns):
                 right = _right(choice, value)
                 timeless = tuple(each._replace(mention=each.mention._replace(turn=0)) for each in choice)
                 if any(right):
@@ -71,7 +71,7 @@ def learn(
 
 
 def _answers(
-    memory: Memory, dialogue: Labelled, turns: Sequence[Turn], words: SlotWords
+    memory: Memory, dialogue: Labelled, turns: Sequence[Turn]
 ) -> Iterator[tuple[str, Choice, str | None, float]]:
     name, end = dialogue.service, dialogue.end
     service = memory.services[name]
@@ -91,7 +91,7 @@ def _answers(
             or "NEGATE_INTENT" in frame.latest
         ):
             labels.append(("goal", dialogue.goal, _BETWEEN + counts[at] + _LAST * (at == users[-1])))
-        choices = Choices(memory, service, words)
+        choices = Choices(memory, service)
         for which, (intent, values), count in labels:
             yield which, choices.intent, intent.name, count
             for slot in intent.slots:
@@ -163,11 +163,12 @@ def _places(
     services: Mapping[str, Service], dialogues: Sequence[Labelled], words: SlotWords
 ) -> dict[str, str]:
     """The spellings of places that users have used more than once."""
+    sorts = {name: sorts_of(each, words) for name, each in services.items()}
     seen = Counter(
         (spelling, concept.value or "")
         for dialogue in dialogues
         for concept, spelling in dialogue.spellings
-        if sort_of(services[concept.service], concept.slot or "", words).family == "place"
+        if sorts[concept.service][concept.slot or ""].family == "place"
     )
     return dict(
         sorted({name: value for (name, value), count in seen.most_common()[::-1] if count > 1}.items())

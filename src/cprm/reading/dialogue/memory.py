@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cprm.reading.dialogue.schema import ANY, INTENT, OTHER, Service
+from cprm.reading.dialogue.schema import ANY, INTENT, OTHER, Service, SlotWords, Sort, sorts_of
 from cprm.reading.dialogue.turns import SYSTEM, Concept, Turn
 
 _KEPT = 8
@@ -74,13 +74,22 @@ class Frame:
 
 
 class Memory:
-    def __init__(self, services: Mapping[str, Service], calibration: tuple[float, float]) -> None:
+    def __init__(
+        self, services: Mapping[str, Service], words: SlotWords, calibration: tuple[float, float]
+    ) -> None:
         """`calibration` is the line that takes a confidence's log odds to those of being right."""
-        self.services, self._calibration = services, calibration
+        self.services, self._words, self._calibration = services, words, calibration
+        self._sorts: dict[str, dict[str, Sort]] = {}
         self.frames: dict[str, Frame] = {}
         self.turns = 0
         self.focus: str | None = None
         """The service that the user has turned to last."""
+
+    def sorts(self, service: str) -> Mapping[str, Sort]:
+        """That of each of its slots."""
+        if service not in self._sorts:
+            self._sorts[service] = sorts_of(self.services[service], self._words)
+        return self._sorts[service]
 
     def observe(self, turn: Turn) -> None:
         by_service: dict[str, dict[Concept, float]] = defaultdict(dict)
@@ -129,11 +138,8 @@ class Memory:
             fitting = [each.name for each in intents if slots <= set(each.slots)]
         elif asked:
             fitting = [each.name for each in intents if asked.keys() <= set(each.required)]
-            if (
-                frame.intent
-                and frame.intent not in fitting
-                and asked.keys() <= set(service.intents[frame.intent].slots)
-            ):
+            current = service.intents.get(frame.intent or "")
+            if current and current.name not in fitting and asked.keys() <= set(current.slots):
                 fitting = []
         else:
             searched = acts & {"OFFER", "INFORM_COUNT"} and "NOTIFY_FAILURE" not in acts

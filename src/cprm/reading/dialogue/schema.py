@@ -1,6 +1,7 @@
 """Services, with their slots and intents, from the JSON of the Schema-Guided Dialogue format."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -156,7 +157,7 @@ def value_of(given: object) -> str | None:
     if isinstance(given, list | tuple | dict):
         raise Error(f"{given!r:.40} is no value for a slot", "Give one text or number.")
     whole = int(given) if isinstance(given, float) and given.is_integer() else given
-    return None if given is None else str(whole).strip() or None
+    return None if given is None else unicodedata.normalize("NFC", str(whole)).strip() or None
 
 
 def plain(name: str) -> str:
@@ -164,18 +165,15 @@ def plain(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def sort_of(service: Service, slot: str, words: SlotWords) -> Sort:
-    sort = _sort(service.slots[slot], words)
-    if sort.name != "date":
-        return sort
-    inputs = tuple(each for intent in service.intents.values() for each in intent.required)
-    return sort._replace(direction=_in_stay(slot, inputs, words) or sort.direction)
-
-
-@lru_cache(maxsize=4096)
-def _in_stay(slot: str, inputs: tuple[str, ...], words: SlotWords) -> str | None:
-    is_stay = any(_label(words.stays, plain(each)) == "start" for each in inputs)
-    return _label(words.stays, plain(slot)) if is_stay else None
+def sorts_of(service: Service, words: SlotWords) -> dict[str, Sort]:
+    """That of each slot."""
+    sorts = {name: _sort(slot, words) for name, slot in service.slots.items()}
+    needed = {each for intent in service.intents.values() for each in intent.required}
+    if any(_label(words.stays, plain(each)) == "start" for each in needed):
+        for name, sort in sorts.items():
+            if sort.name == "date" and (direction := _label(words.stays, plain(name))):
+                sorts[name] = sort._replace(direction=direction)
+    return sorts
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cprm.reading.dialogue.dates import dates, is_month
 from cprm.reading.dialogue.memory import Frame
-from cprm.reading.dialogue.schema import ANY, INTENT, Service, SlotWords, plain, sort_of
+from cprm.reading.dialogue.schema import ANY, INTENT, Service, Sort, plain
 from cprm.reading.dialogue.turns import Concept
 
 _NUMBERS = (
@@ -15,7 +15,9 @@ _NUMBERS = (
     *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
 )
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_NUMBER = rf"\d{{1,3}}|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_NUMBERS[1:10])}))?|{'|'.join(_NUMBERS)}"
+_DIGITS = r"(?<!\d[.,/:])\d{1,3}(?![.,/:]\d)"
+"""Not the 5 of 4.5, nor a part of a date."""
+_NUMBER = rf"{_DIGITS}|(?:{'|'.join(_TENS)})(?:[ -](?:{'|'.join(_NUMBERS[1:10])}))?|{'|'.join(_NUMBERS)}"
 _WORD = re.compile(r"\b(?:st|ste|ft|mt)\.|[^\W_][\w'&-]*(?:\.\w\.?)*|&")
 _DENIED, _NEAR = re.compile(r"\b(?:not|instead of|rather than) (?:\w+ )?$"), 60
 _GUESSED = 0.9
@@ -36,14 +38,17 @@ class Phrases(NamedTuple):
 class Spotter:
     """Each value that is found is blanked in `_rest`, so that no word counts twice."""
 
-    def __init__(self, text: str, service: Service, frame: Frame, words: SlotWords, phrases: Phrases) -> None:
+    def __init__(
+        self, text: str, service: Service, frame: Frame, sorts: Mapping[str, Sort], phrases: Phrases
+    ) -> None:
         self._text = " ".join(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
         self._rest = self._lower = "".join(each.lower()[0] for each in self._text)
         if self._text.isupper() and " " in self._text:
             self._text = self._lower
         self._service, self._frame, self._phrases = service, frame, phrases
-        self._sorts = {name: sort_of(service, name, words) for name in service.slots}
-        self._inputs = [s for s in service.slots if any(s in each.slots for each in service.intents.values())]
+        self._sorts = sorts
+        taken = {slot for each in service.intents.values() for slot in each.slots}
+        self._inputs = [slot for slot in service.slots if slot in taken]
         self._asked = [each.slot for each in frame.system if each.act == "REQUEST" and each.slot]
         self._values: dict[str, tuple[str, float]] = {}
         self._requests: list[str] = []
@@ -64,15 +69,12 @@ class Spotter:
         return bool(re.search(self._phrases.acts[what], self._rest if text is None else text))
 
     def _slot(self, *sorts: str, direction: str | None = None) -> str | None:
-        fitting = (each for each in self._inputs if self._sorts[each].name in sorts)
-        return next(
-            (
-                s
-                for s in fitting
-                if direction is None or (self._sorts[s].direction == "end") == (direction == "end")
-            ),
-            None,
-        )
+        fitting = [each for each in self._inputs if self._sorts[each].name in sorts]
+        if direction:
+            fitting = [
+                each for each in fitting if (self._sorts[each].direction == "end") == (direction == "end")
+            ]
+        return next(iter(fitting), None)
 
     def _take(self, slot: str | None, value: object, start: int, end: int, sure: float = 1.0) -> None:
         """A later value wins, as in "Paris, no, London", unless it is denied, as in "London, not Paris"."""
@@ -160,8 +162,10 @@ class Spotter:
                 if spelling in places and (name not in self._asked or place in self._asked or at):
                     self._take(place, places[spelling], token.start(), last.end())
         for found in re.finditer(r"\b(?:in|near|around|to|visit|visiting) ", self._rest):
+            if place in self._values:
+                break
             end = self._name_end(found.end(), lower=found[0] in ("in ", "near "))
-            if (value := self._text[found.end() : end]) and place not in self._values and not is_month(value):
+            if (value := self._text[found.end() : end]) and not is_month(value):
                 self._take(place, _titled(value), found.end(), end, 1.0 if value[0].isupper() else _GUESSED)
 
     def _name_end(self, start: int, *, lower: bool) -> int:
@@ -208,14 +212,8 @@ class Spotter:
         no, closing = self._says("no"), self._says("bye")
         yes = not no and (self._says("yes") or self._says("praise"))
         others = self._says("others") and not closing and "system OFFER" in self._frame.history
-        wants = (
-            None
-            if no and not self._values
-            else "act"
-            if self._says("act")
-            else "search"
-            if self._says("search")
-            else None
+        wants = next(
+            (each for each in ("act", "search") if (self._values or not no) and self._says(each)), None
         )
         if "OFFER_INTENT" in system and (no or yes or wants == "act" or self._values):
             yield ("NEGATE_INTENT" if no else "AFFIRM_INTENT",)

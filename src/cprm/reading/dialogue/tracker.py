@@ -46,7 +46,9 @@ class Tracker:
         if service is not None and (not isinstance(service, str) or service not in self.services):
             raise unknown("service", service, self.services)
         self.service, self.calibrated, self.today, self.knowledge = service, calibrated, today, knowledge
-        self._memory = Memory(self.services, (1.0, 0.0) if calibrated else knowledge.model.calibration)
+        self._memory = Memory(
+            self.services, knowledge.words, (1.0, 0.0) if calibrated else knowledge.model.calibration
+        )
         self._events: list[str] = []
         """Turns and outcomes as JSON, which is quick to copy however long the dialogue is."""
         self._outcomes: dict[str, Outcome] = {}
@@ -70,8 +72,8 @@ class Tracker:
         limits.check("characters in a turn", len(text), TURN_CHARACTERS, "Split it.")
         if (name := self._focus()) is None:
             raise Error("plain text needs to know its service", "Name it with service=.")
-        frame, (model, words, phrases) = self._memory.frames.get(name) or Frame(), self.knowledge
-        spotter = Spotter(text, self.services[name], frame, words, phrases)
+        frame, (model, _, phrases) = self._memory.frames.get(name) or Frame(), self.knowledge
+        spotter = Spotter(text, self.services[name], frame, self._memory.sorts(name), phrases)
         return Turn(USER, spotter.concepts(model.places, self.today))
 
     @property
@@ -129,7 +131,7 @@ class Tracker:
         from cprm.reading.dialogue.theory import evidence_of
 
         chosen = self._chosen(service)
-        return evidence_of(chosen, Choices(self._memory, chosen, self.knowledge.words))
+        return evidence_of(chosen, Choices(self._memory, chosen))
 
     def events(self) -> list[dict[str, Any]]:
         return list(map(json.loads, self._events))
@@ -179,7 +181,7 @@ class Tracker:
 
     def _goal(self, name: str) -> Goal:
         service, frame = self.services[name], self._memory.frames.get(name)
-        choices = Choices(self._memory, service, self.knowledge.words)
+        choices = Choices(self._memory, service)
         return goal_of(service, frame, choices, self.knowledge.model, self._outcomes.get(name))
 
     def __repr__(self) -> str:

@@ -68,6 +68,10 @@ class Account(NamedTuple):
     bindings: tuple[Binding, ...]
     assumptions: tuple[Assumption, ...]
 
+    @property
+    def step_name(self) -> str | None:
+        return self.plan.steps[self.step].name if self.step >= 0 else None
+
 
 class _Choice(NamedTuple):
     """One way to match an element."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from cprm.language.words import Word
 from cprm.logic import rules
 from cprm.logic.terms import Term, Var
-from cprm.reading.plans import order
+from cprm.reading.plans import order, repeating
 from cprm.reading.plans.accounts import Account, Binding, Matcher
 from cprm.reading.plans.acts import Act
 from cprm.reading.plans.hypotheses import Hypothesis, Mark, Option, plausibility
@@ -42,6 +43,7 @@ class Network:
         self._rules = rules.Matcher(_RULES)
         self.topics: dict[PlanKind, int] = {}
         """The plans whose topic has come up, with the last sentence that brought it up."""
+        self._new_day = -1
         self._offered: dict[Act, None] = {}
         self.options: dict[Act, dict[Hypothesis, list[Option]]] = {}
         self.hypotheses: dict[Hypothesis, list[Term]] = {}
@@ -49,9 +51,12 @@ class Network:
         self.nestings: dict[tuple[Hypothesis, Hypothesis], list[tuple[str, Subplan]]] = {}
         """For a plan and another that it might serve, the steps that it might be."""
 
-    def bring_up(self, plans: list[PlanKind], sentence: int) -> None:
-        self.topics = {plan: last for plan, last in self.topics.items() if last > sentence - _TOPICAL}
-        self.topics |= dict.fromkeys(plans, sentence)
+    def begin(self, sentence: list[Word], number: int) -> None:
+        """Note the topics of a sentence, and whether it moves on to another day."""
+        self.topics = {plan: last for plan, last in self.topics.items() if last > number - _TOPICAL}
+        self.topics |= dict.fromkeys(self._markers.topics(sentence), number)
+        if repeating.opens_new_day(sentence):
+            self._new_day = number
 
     def add(self, act: Act) -> None:
         self.options[act] = {}
@@ -99,41 +104,59 @@ class Network:
     def _evoke(self, act: Act) -> None:
         """An act calls up a new hypothesis only if no open one could take its best account."""
         chosen: dict[PlanKind, Hypothesis] = {}
+        widened: dict[Hypothesis, list[PlanKind]] = {}
         for account in self.evoking(act):
             family = account.plan.family
             if not account.evokes and any(account.plan in each.kinds for each in self.hypotheses):
                 continue
             if family not in chosen:
-                chosen[family] = self._fitting(account, act) or Hypothesis(
-                    family, act, _name(account), act.number
-                )
+                chosen[family] = self._taking(account, act)
                 firm = [each for each in account.bindings if each.slot == AGENT or not each.supposed]
                 chosen[family].define(firm, account.plan)
             hypothesis = chosen[family]
             first_call = account.evokes and not hypothesis.called
             if first_call:
-                hypothesis.called, hypothesis.evoker, hypothesis.opening = True, act, _name(account)
+                hypothesis.called, hypothesis.evoker, hypothesis.opening = True, act, account.step_name
             if first_call or account.plan not in hypothesis.kinds:
-                self._widen(hypothesis, account.plan)
+                hypothesis.widen(account.plan)
+                self.hypotheses.setdefault(hypothesis, [])
+                widened.setdefault(hypothesis, []).append(account.plan)
+        for hypothesis, plans in widened.items():
+            self._restate(hypothesis, plans)
 
-    def _fitting(self, account: Account, act: Act) -> Hypothesis | None:
-        rivals = (each for each in reversed(self.hypotheses) if each.family is account.plan.family)
-        return next((each for each in rivals if not _clashing(each, account, act)), None)
+    def _taking(self, account: Account, act: Act) -> Hypothesis:
+        """The open hypothesis that an account fits, or else a new one."""
+        family = account.plan.family
+        rivals = (
+            each for each in reversed(self.hypotheses) if each.family is family and act.number < each.until
+        )
+        fitting = next((each for each in rivals if not _clashing(each, account, act)), None)
+        if fitting and not repeating.starts_over(fitting, account, act, self._new_day):
+            return fitting
+        if fitting:
+            self._end(fitting, act.number)
+        return Hypothesis(family, act, account.step_name, act.number, since=act.number if fitting else 0)
 
-    def _widen(self, hypothesis: Hypothesis, plan: PlanKind) -> None:
-        """Let a hypothesis range over a kind of plan, and offer it the acts so far anew."""
-        odds = [odds / each.prior for each, odds in hypothesis.kinds.items()]
-        hypothesis.kinds.setdefault(plan, plan.prior * max(odds, default=1.0))
-        facts = self.hypotheses.setdefault(hypothesis, [])
+    def _end(self, hypothesis: Hypothesis, number: int) -> None:
+        """The verb that starts a plan over may have had another act, which the old plan has taken."""
+        hypothesis.until = number
+        hypothesis.marks = [each for each in hypothesis.marks if each.act.number < number]
+        for act, options in self.options.items():
+            if act.number >= number:
+                options.pop(hypothesis, None)
+
+    def _restate(self, hypothesis: Hypothesis, plans: list[PlanKind]) -> None:
+        """Offer the acts so far anew to a hypothesis that now ranges over these kinds too."""
         new = [Term("plan", (hypothesis, hypothesis.family))]
         self._rules.facts.discard(new[0])
         new += [
             Term("awaits", (hypothesis, family, (step.name, subplan)))
+            for plan in plans
             for step in plan.steps
             for subplan in step.subplans
             for family in self._markers.families.get(subplan.plan, ())
         ]
-        facts += new
+        self.hypotheses[hypothesis] += new
         for fact in new:
             self._state(fact)
 
@@ -149,6 +172,8 @@ class Network:
     def _offer(self, found: dict[Var, object]) -> None:
         act, hypothesis = found[_ACT], found[_PLAN]
         assert isinstance(act, Act) and isinstance(hypothesis, Hypothesis)
+        if not hypothesis.since <= act.number < hypothesis.until:
+            return
         accounts = [each for plan in hypothesis.kinds for each in self._accounts_of(act, plan)]
         if not accounts:
             return
@@ -199,7 +224,7 @@ class Network:
             if clashing:
                 weight = min(weight * _HELPED, _MOST_HELPED)
                 bindings = tuple(each for each in bindings if each.slot != AGENT)
-            name = _name(account)
+            name = account.step_name
             key = (name, tuple(each[:2] for each in account.bindings))
             if key not in merged:
                 merged[key] = Option(
@@ -223,15 +248,11 @@ _RULES: rules.Rules[Callable[[Network, dict[Var, object]], None]] = rules.Rules(
 )
 
 
-def _name(account: Account) -> str | None:
-    return account.plan.steps[account.step].name if account.step >= 0 else None
-
-
 def _clashing(hypothesis: Hypothesis, account: Account, act: Act) -> list[Binding]:
     """The fillers that make an act part of some other plan. A plan that goes on keeps its agent and place."""
     plan = account.plan
     found = [each for each in account.bindings if hypothesis.clashes(each, plan)]
-    if not (found and (step := _name(account))):
+    if not (found and (step := account.step_name)):
         return found
     passed = {each.step for each in hypothesis.marks if each.act.number < act.number}
     if step not in passed and passed - {None} <= order.earlier(plan)[step] | _loose(plan):

@@ -49,7 +49,7 @@ def grow(
     moves: list[Move] = []
     number = 0
     for at, sentence in enumerate(sentences):
-        network.bring_up(markers.topics(sentence), at)
+        network.begin(sentence, at)
         for verb in filter(_tells, sentence):
             said, number = Said(clauses[verb], at, number, acts), number + 1
             acts.note_holding(said)

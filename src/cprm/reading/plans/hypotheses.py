@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import prod
+from math import inf, prod
 from typing import NamedTuple
 
 from cprm.language.referents import Referent
@@ -91,6 +91,9 @@ class Hypothesis:
     marks: list[Mark] = field(default_factory=list)
     left: int | None = None
     """The number of the act by which its agent went on from its place to another plan's."""
+    since: int = 0
+    until: float = inf
+    """The numbers of the acts that can be its steps, if its agent has it more than once."""
 
     belief: dict[PlanKind, float] = field(default_factory=dict)
     """P(kind | the plan is under way)."""
@@ -114,6 +117,11 @@ class Hypothesis:
     @property
     def agent(self) -> object:
         return self.definite.get(AGENT)
+
+    def widen(self, kind: PlanKind) -> None:
+        """Let it range over a kind of plan too, with the best evidence that any has had."""
+        gains = (odds / each.prior for each, odds in self.kinds.items())
+        self.kinds.setdefault(kind, kind.prior * max(gains, default=1.0))
 
     def define(self, bindings: Iterable[Binding], plan: PlanKind) -> None:
         for slot, _, identity, _ in bindings:

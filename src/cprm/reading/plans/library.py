@@ -112,7 +112,7 @@ class ActKind:
     denies: bool = False
     """Whether what it governs does not happen: "forgot to pay"."""
     unreal: bool = False
-    """Whether its own clause does not happen: "in a dream"."""
+    """Whether its own clause is no step of any plan: "in a dream", "bought shares"."""
     carries: bool = False
     """Whether the subject of its passive does it: to be driven somewhere is to go there."""
     holds: bool = False

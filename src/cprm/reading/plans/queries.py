@@ -1,7 +1,7 @@
 """Conjunctive queries of a story, such as `inst(?s, shopping), goods(?s, ?x), inst(?x, milk)`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from cprm import limits
 from cprm.errors import Error
 from cprm.language.words import normal
-from cprm.limits.plans import QUERY_ATOMS, QUERY_MATCHES
+from cprm.limits.plans import QUERY_ATOMS, QUERY_MATCHES, QUERY_TRIALS
 from cprm.logic.facts import Facts
-from cprm.logic.terms import Term, Var, substitute
+from cprm.logic.terms import Bindings, Term, Var, substitute
 
 if TYPE_CHECKING:
     from cprm.reading.plans.results import Plan
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 INSTANCE, PARENT = "inst", "parent"
 _ATOM = re.compile(r"\s*+(\w++)\s*+\(\s*+([^(),]++),\s*+([^(),]++)\)\s*+(?:,|&|and\b|\Z)", re.IGNORECASE)
 _REMEDY = "Write it like `inst(?s, shopping), goods(?s, ?x)`."
+_JOIN = "Join its parts by shared variables."
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,8 +44,20 @@ class Match:
         return {"bindings": named, "at_least": self.at_least, "exact": self.exact, "method": self.method}
 
 
+class _Search(Facts):
+    """Parts that multiply before a last one fails would take for ever, though there is no answer to count."""
+
+    _trials = 0
+
+    def join(self, patterns: Sequence[Term], bindings: Bindings | None = None) -> Iterator[dict[Var, Any]]:
+        self._trials += len(patterns)
+        limits.check("combinations for a query to try", self._trials, QUERY_TRIALS, _JOIN)
+        return super().join(patterns, bindings)
+
+
 def query(reading: "Reading", text: str) -> list[Match]:
     """Every way to satisfy a query with the plans that are believed, the surest first."""
+    atoms = _parse(text)
     things: list[Any] = [*reading.plans, *reading.entities, *reading.events]
     numbers = {id(each): number for number, each in enumerate(things)}
     sources: dict[Term, list[int]] = {}
@@ -57,9 +70,8 @@ def query(reading: "Reading", text: str) -> list[Match]:
             predicate, (numbers[id(subject)], _word(value) if isinstance(value, str) else numbers[id(value)])
         )
         sources.setdefault(atom, []).extend([numbers[id(plan)]] if plan else [])
-    atoms = _parse(text)
-    found = list(islice(Facts(sources).join(atoms), QUERY_MATCHES + 1))
-    limits.check("answers to a query", len(found), QUERY_MATCHES, "Join its parts by shared variables.")
+    found = list(islice(_Search(sources).join(atoms), QUERY_MATCHES + 1))
+    limits.check("answers to a query", len(found), QUERY_MATCHES, _JOIN)
     matches = []
     for bindings in found:
         plans = {number for atom in atoms for number in sources[substitute(atom, bindings)][:1]}
@@ -90,6 +102,8 @@ def _patient(plan: "Plan") -> str:
 
 
 def _parse(text: str) -> list[Term]:
+    if not isinstance(text, str):
+        raise Error(f"the query is a {type(text).__name__}", _REMEDY)
     atoms: list[Term] = []
     text, position = text.strip(), 0
     while position < len(text) or not atoms:
@@ -98,6 +112,8 @@ def _parse(text: str) -> list[Term]:
         predicate, *arguments = (each.strip() for each in found.groups())
         if not arguments[0].startswith("?") or (predicate.lower() != INSTANCE and arguments[1][:1] != "?"):
             raise Error(f"{found.group().strip(' ,')} names a thing outside `inst`", _REMEDY)
+        if arguments[0] == arguments[1]:
+            raise Error(f"{found.group().strip(' ,')} relates a thing to itself", "Give it two variables.")
         values = tuple(Var(each[1:]) if each.startswith("?") else _word(each) for each in arguments)
         atoms.append(Term(_word(predicate), values))
         limits.check("parts of a query", len(atoms), QUERY_ATOMS, "")

@@ -9,7 +9,7 @@ from cprm.formats.cprm.knowledge.fields import lookup
 from cprm.formats.cprm.outline import items
 from cprm.language.wordnet import WordNet
 from cprm.language.words import Word
-from cprm.limits.plans import PATTERN_FORMS
+from cprm.limits.plans import PATTERN_FORMS, PATTERN_PARTS
 from cprm.reading.knowledge import FRAME, SENSE
 from cprm.reading.plans.library import (
     ANY_VERB,
@@ -71,7 +71,10 @@ class Patterns:
             "/", " ".join(self._joined([each for each in text.split() if each not in _ARTICLES], slots))
         )
         start = text.find(" ", text.find(": ") + 2 if ": " in text else 0)
-        for found in _LIST.finditer(text):
+        lists = list(_LIST.finditer(text))
+        # Besides those of its verb and its subject, a part has a list of prepositions and one of nouns.
+        limits.check("parts of one pattern", len(lists) / 2 - 1, PATTERN_PARTS, "Write it as several.")
+        for found in lists:
             choices = found.group().split("/")
             noun = found.start() > start >= 0 or text[found.end() :].startswith(": ")
             if noun and any(each in slots for each in choices):
@@ -87,6 +90,7 @@ class Patterns:
         subject, rest = found.groups() if (found := _SUBJECT.fullmatch(text)) else ("", text)
         verbs, _, rest = rest.partition(" ")
         elements = self.elements(rest, slots)
+        limits.check("parts of one pattern", len(elements), PATTERN_PARTS, "Write it as several.")
         bare = [at for at, each in enumerate(elements) if each.markers == {OBJECT}]
         if len(bare) > 2:
             raise Error(f"{text!r} has too many nouns", _REMEDY)

@@ -1,5 +1,6 @@
 """`thing`, `act`, `case` and `plan` blocks: the plan library."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -52,8 +53,12 @@ def read(
     library = Library()
     reader = _Reader(library)
     readers = {keyword: getattr(reader, keyword) for keyword in PLAN_STATEMENTS}
+    taken = {_declared(each) for each, own in statements if not own}
     for statement, own in sorted(statements, key=lambda each: PLAN_STATEMENTS.index(each[0].keyword)):
         reader.patterns.wordnet = wordnet if own else None
+        if own and statement.keyword in ("thing", "plan") and (name := _declared(statement)) in taken:
+            cause = "the {} {!r} is declared twice: here, and in the bundled library".format(*name)
+            raise Error(cause, "Give yours another name. It may list or extend that one.", statement.where)
         dispatch([statement], readers)
         for meaning in sorted(reader.patterns.meanings):
             if not exists(meaning):
@@ -104,8 +109,9 @@ class _Reader:
             setattr(act, line.keyword, True)
 
         def said(line: Statement) -> None:
-            act.patterns += [each for text in listed(line) for each in self.patterns.patterns(text)]
-            if inner := [verb for each in act.patterns for verb in each.verbs if verb in self._library.acts]:
+            patterns = [each for text in listed(line) for each in self.patterns.patterns(text)]
+            act.patterns += patterns
+            if inner := [verb for each in patterns for verb in each.verbs if verb in self._library.acts]:
                 raise Error(f"an act cannot be said by the act {inner[0]}", "List its verbs.")
 
         dispatch(statement.block, {"said": said, **dict.fromkeys(_FLAGS, flag)})
@@ -217,14 +223,8 @@ class _Body:
         name, listing = line.fields("step NAME[: WORDS]", block=True)
         self._name("step", name)
         steps = self._plan.steps
-        names = [each.name for each in steps]
-        if name in names:
-            self._last = names.index(name)
-        else:
-            limits.check("steps in a plan", len(steps) + 1, STEPS, "Make some of them a plan of their own.")
-            self._last += 1
-            steps.insert(self._last, StepKind(name, name.replace("_", " ")))
-        step, earlier = steps[self._last], dict.fromkeys(names[: self._last])
+        positions = {each.name: at for at, each in enumerate(steps)}
+        step = steps[positions[name]] if name in positions else StepKind(name, name.replace("_", " "))
         for part in items(listing):
             word, _, rest = part.partition(" ")
             if part.lower() == "optional":
@@ -233,14 +233,25 @@ class _Body:
                 step.after = ()
             elif word.lower() == "after":
                 step.after = tuple(each.strip() for each in rest.split(" and "))
-                for each in step.after:
-                    lookup("earlier step", each, earlier)
             elif listing.startswith(part):
                 step.words = unquote(part)
             else:
                 raise Error(f"cannot read {part!r}", "Write `optional`, `any time` or `after STEP and STEP`.")
+        earlier = dict(list(positions.items())[: positions.get(name)])
+        awaited = [lookup("earlier step", each, earlier) for each in step.after or ()]
+        if name in positions:
+            self._last = positions[name]
+        else:
+            limits.check("steps in a plan", len(steps) + 1, STEPS, "Make some of them a plan of their own.")
+            self._last = max([self._last, *awaited]) + 1
+            steps.insert(self._last, step)
         readers = dict.fromkeys(_CUES, partial(self._cues, step.cues))
         dispatch(line.block, {**readers, "by": partial(self._reader.subplan, self._plan, step)})
+
+
+def _declared(statement: Statement) -> tuple[str, ...]:
+    """Its keyword and the name that follows."""
+    return statement.keyword, *re.findall(r"\w+", statement.text)[1:2]
 
 
 def _check_capital(what: str, name: str) -> None:

@@ -70,7 +70,7 @@ def _join(
 def _merged(members: list[int], likeness: NDArray[np.float64]) -> list[list[int]]:
     if len(members) < 2:
         return []
-    distances = squareform(1 - likeness[np.ix_(members, members)], checks=False).clip(0)
+    distances = (1 - squareform(likeness[np.ix_(members, members)], checks=False)).clip(0)
     groups: dict[int, list[int]] = {}
     numbers = fcluster(linkage(distances, "average"), 1 - _ALIKE, "distance").tolist()
     for member, number in zip(members, numbers, strict=True):
@@ -92,8 +92,9 @@ def _likeness(examples: Sequence[Example], wordnet: WordNet) -> NDArray[np.float
     rows = matrix.tocsr()
     positions, lists = (np.array([getattr(each, name) for each in examples]) for name in ("position", "list"))
     likeness: NDArray[np.float64] = (rows @ rows.T).toarray()
-    likeness *= np.exp(-((np.subtract.outer(positions, positions) / _SPREAD) ** 2))
-    likeness[np.equal.outer(lists, lists)] = _SAME_LIST
+    for own, position, number in zip(likeness, positions, lists, strict=True):
+        own *= np.exp(-(((position - positions) / _SPREAD) ** 2))
+        own[lists == number] = _SAME_LIST
     return likeness
 
 
