@@ -170,6 +170,19 @@ def test_a_small_chance_of_no_effect_is_kept():
     )
 
 
+def test_many_parts_do_not_use_up_the_steps_and_a_limit_is_no_conflict():
+    rules = ["True() -> (0.05) Ill(?x)", "Ill(?x) & Meets(?x, ?y) -> (0.3) Ill(?y)"]
+    facts = [f"Meets(p{at}, p{at - at % 6 + (at + 1) % 6})" for at in range(120)]
+    theory = Theory.parse(
+        "\n".join([*rules, *facts, *(f"Ill(p{at}), NOT Ill(p{at + 2})" for at in range(0, 120, 6))])
+    )
+    answers = theory.query(limit=50_000)
+    assert answers.exact
+    assert answers["Ill(p1)"] == pytest.approx(answers["Ill(p115)"])
+    with pytest.raises(cprm.Error, match="reached its limit"):
+        theory.query(limit=900)
+
+
 def test_a_ring_of_causes_is_exact():
     size, prior, spread = 40, 0.05, 0.3
     rules = f"True() -> ({prior}) Ill(?x)\nIll(?x) & Near(?x, ?y) -> ({spread}) Ill(?y)\n"

@@ -1,18 +1,16 @@
 """`cprm parse`: sentences by a probabilistic grammar or a construction grammar."""
 
-import json
 import os
 import re
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Option
 
-from cprm.cli.output import AsJson
-from cprm.errors import Error, Location, located
-from cprm.formats.files import read_text
+from cprm.cli.output import AsJson, print_json_line
+from cprm.errors import Error, Location, located, warn
+from cprm.formats.files import read_lines
 
 app = typer.Typer()
 
@@ -42,12 +40,11 @@ def parse(
     """Parse sentences. With --json each gives one line. The exit status is 2 if one has no parse."""
     from cprm.api.constructions import MOTION, construction_grammar
     from cprm.formats import load
-    from cprm.grammar.pcfg import Grammar
     from cprm.show.grammars import show
 
     loaded: Any = construction_grammar() if grammar == MOTION else load(grammar)
     constructions = hasattr(loaded, "analyse")
-    if not (constructions or isinstance(loaded, Grammar)):
+    if not (constructions or hasattr(loaded, "parses")):
         raise Error(f"{grammar} holds a {type(loaded).__name__}, not a grammar", "Give a .pcfg file first.")
     if constructions and (inside or theory or not chart):
         raise Error("--inside, --theory and --no-chart are for probabilistic grammars", "Leave them out.")
@@ -58,20 +55,22 @@ def parse(
     options: dict[str, Any] = {"robust": not literal}
     if not constructions:
         options = {"inside": inside, "theory": theory and load(theory), "chart": chart, "limit": limit}
-    sentences, failed = _sentences(text or ["-"]), False
+    sentences, failed = _sentences(text or ["-"]), 0
     for where, sentence in sentences:
         with located(where):
             result = (loaded.analyse if constructions else loaded.parses)(sentence, k, **options)
         if as_json:
-            print(json.dumps(result.to_dict()))
+            print_json_line(result.to_dict())
         elif result or constructions:
             print(result if constructions else show(result), end="\n\n" if len(sentences) > 1 else "\n")
         if not result:
-            failed = True
-            reason = "no analysis covers the sentence." if constructions else result.failure
-            print(f"cprm: {f'{where}: ' if where else ''}{reason}", file=sys.stderr)
+            failed += 1
+            reason = "no analysis covers the sentence." if constructions else str(result.failure)
+            if len(sentences) == 1:
+                raise Error(reason.removesuffix("."), where=where)
+            warn(reason, where)
     if failed:
-        raise typer.Exit(2)
+        raise Error(f"there is no parse for {failed:,} of the {len(sentences):,} sentences")
 
 
 def _sentences(text: list[str]) -> list[tuple[Location | None, str]]:
@@ -79,7 +78,7 @@ def _sentences(text: list[str]) -> list[tuple[Location | None, str]]:
     is_file = os.access(source, os.F_OK) and not Path(source).is_dir()
     if not (source == "-" or is_file or re.fullmatch(r"\S+\.(txt|gz)", source)):
         return [(None, source)]
-    lines = enumerate(re.split(r"\r\n?|\n", read_text(source)), 1)
+    lines = enumerate(read_lines(source), 1)
     if not (found := [(number, line) for number, line in lines if line.strip()]):
         raise Error("there is no sentence to parse", "Give one on each line.", Location(source))
     return [(Location(source, number), line) for number, line in found]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cprm.errors import Error, Location
-from cprm.formats.files import PathLike, read_text
+from cprm.formats.files import PathLike, read_lines
 from cprm.grammar.pcfg import Grammar
 from cprm.grammar.productions import Production, Word
 
@@ -33,6 +33,8 @@ def read(path: PathLike) -> Grammar:
                 ("name", "start"),
                 ("name", symbol),
             ]:
+                if start not in (None, _unescaped(symbol)):
+                    raise Error(f"the start symbol is {start} already", "Keep one %start line.", where)
                 start = _unescaped(symbol)
             case [("name", left), ("arrow", _), *rest]:
                 rules += _alternatives(_unescaped(left), rest, where)
@@ -65,7 +67,7 @@ def write(grammar: object) -> str:
 
 def _statements(path: PathLike) -> Iterator[tuple[Location, list[_Token]]]:
     tokens: list[_Token] = []
-    for number, line in enumerate([*re.split(r"\r\n?|\n", read_text(path)), ""], 1):
+    for number, line in enumerate([*read_lines(path), ""], 1):
         if not tokens:
             where = Location(str(path), number)
         found = ((each.lastgroup or "", each) for each in _TOKEN.finditer(line.rstrip()))
@@ -103,7 +105,7 @@ def _alternatives(left: str, tokens: list[_Token], where: Location) -> Iterator[
 def _escaped(part: str | Word) -> str:
     """Labels such as `''` and `#` are written with backslashes, which NLTK does not read."""
     if isinstance(part, str):
-        return re.sub(r"""['"\[\]|#\\\u2192]|(?<=-)>""", r"\\\g<0>", part)
+        return re.sub(r"""['"\[\]|#\\\u2192\u2018\u2019\u201c\u201d]|(?<=-)>""", r"\\\g<0>", part)
     if "'" in part.text and '"' in part.text:
         raise Error(f"the word {part.text} has both kinds of quote", "Respell it: the format cannot hold it.")
     return str(part)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cprm import limits
 from cprm.errors import Error, Location
-from cprm.formats.files import PathLike, read_text
+from cprm.formats.files import PathLike, read_lines
 from cprm.grammar.trees import Tree, Treebank
 from cprm.limits import grammars
 
@@ -23,7 +23,7 @@ def read(path: PathLike) -> Treebank:
     """An outer bracket with no label is ROOT. Between trees, a line that starts with `#` is a comment."""
     trees: list[Tree | str] = []
     phrases: list[_Open] = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
+    for number, line in enumerate(read_lines(path), 1):
         where = Location(str(path), number)
         if not phrases and line.lstrip().startswith(("#", "*x*")):
             continue
@@ -32,13 +32,15 @@ def read(path: PathLike) -> Treebank:
                 if phrases and not found[1]:
                     cause = f"a phrase has no label, in the tree from line {phrases[0].where.line}"
                     raise Error(cause, "Label it, or close the tree before it.", where)
-                phrases.append(_Open(found[1] or "ROOT", [], where))
+                phrases.append(_Open(found[1], [], where))
                 limits.check("levels of brackets", len(phrases), grammars.DEPTH, "Close each tree.", where)
             elif not phrases:
                 raise Error(f"{found[0][:40]!r} is outside any tree", _REMEDY, where)
             elif found[0] == ")":
                 label, children, _ = phrases.pop()
-                (phrases[-1].children if phrases else trees).append(Tree(label, tuple(children)))
+                (phrases[-1].children if phrases else trees).append(Tree(label or "ROOT", tuple(children)))
+            elif not phrases[-1].label:
+                raise Error(f"the bracket before {found[0][:40]!r} has no label", _REMEDY, where)
             else:
                 phrases[-1].children.append(found[0])
     if phrases:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from heapq import nsmallest
 from typing import NamedTuple
 
-from cprm.genprob.parts import Part, guessless, split, splits, within
+from cprm.genprob.parts import Part, Trials, guessless, split, splits, within
 from cprm.genprob.relevance import identity
 from cprm.genprob.search import TIE, Search
 from cprm.genprob.state import Instance, OutOfStepsError, State, Step
@@ -45,11 +45,12 @@ def best(state: State, k: int) -> Found:
     if (parts := split(state)) is None:
         return search.run()
     solutions, floor, gap = [Solution(start.agenda.cost, ())], start.agenda.cost, math.inf
+    trials = Trials(state, UNSPLIT)
     for part in parts[0]:
         # Half of the steps are kept for the parts to come, so that each gets some model.
         with within(state, state.left if part is parts[0][-1] else state.left // 2):
             state.agenda = part.agenda.copy()
-            own = _of_part(state, part, k)
+            own = _of_part(state, part, k, trials)
         state.restore(start)
         if not own.solutions:
             return Found([], math.inf) if own.floor == math.inf else found
@@ -67,11 +68,10 @@ def best(state: State, k: int) -> Found:
     return Found(solutions, floor + gap)
 
 
-def _of_part(state: State, part: Part, k: int) -> Found:
+def _of_part(state: State, part: Part, k: int, trials: Trials) -> Found:
     search = _Best(state, k)
     if guessless(state, part):
-        with within(state, UNSPLIT):
-            found, done = search.attempt(), state.left >= 0
+        found, done = trials.run(search.attempt)
         if done:
             return found
         from cprm.genprob.tabled import best_choices  # It loads the compiled engines.

@@ -4,10 +4,10 @@ Searched apart, their costs add up where the work would otherwise multiply.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from cprm.genprob.conditionals import is_ground, variables_of
 from cprm.genprob.state import Agenda, Instance, State, chained, distinct, items
@@ -16,6 +16,10 @@ from cprm.logic.facts import Facts
 from cprm.logic.graphs import Links, reached
 from cprm.logic.rules import Matcher
 from cprm.logic.terms import Term, substitute
+
+Answer = TypeVar("Answer")
+_PATIENCE, _QUICK = 25_000, 200
+"""Steps that take as long as loading the junction tree does, and as using it on a small part."""
 
 
 class Part(NamedTuple):
@@ -58,6 +62,25 @@ def within(state: State, steps: int) -> Iterator[None]:
     state.left -= kept
     yield
     state.left += kept
+
+
+class Trials:
+    """Short searches of parts that could go to the junction tree, which takes half a second to load.
+
+    Once they have taken about as long, they get shorter still. They do not count against the limit of steps.
+    """
+
+    def __init__(self, state: State, steps: int) -> None:
+        self._state, self._steps, self._patience = state, steps, _PATIENCE
+
+    def run(self, search: Callable[[], Answer]) -> tuple[Answer, bool]:
+        """What the search gives, and whether it has finished."""
+        state, left = self._state, self._state.left
+        state.left = steps = min(self._steps, max(self._patience, _QUICK))
+        found, done = search(), state.left >= 0
+        self._patience -= steps - state.left
+        state.left = left
+        return found, done
 
 
 def split(

@@ -2,11 +2,29 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar, TypeVar, overload
 
+from cprm.errors import unknown_key
 from cprm.tabular import Tabular
 
+Item = TypeVar("Item")
 _SHOWN = 8
+
+
+class Ranked(Sequence[Item]):
+    """A result that is a sequence of answers, best first, which are its field `_listed`."""
+
+    _listed: ClassVar[str]
+
+    @overload
+    def __getitem__(self, at: int) -> Item: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[Item]: ...
+    def __getitem__(self, at: int | slice) -> Any:
+        return getattr(self, self._listed)[at]
+
+    def __len__(self) -> int:
+        return len(getattr(self, self._listed))
 
 
 @dataclass(frozen=True)
@@ -62,23 +80,14 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Models(Sequence[Model]):
+class Models(Ranked[Model]):
     """The best models, best first; or none, and the reason."""
 
+    _listed = "models"
     models: tuple[Model, ...]
     exact: bool
     """It is proved that they are the best, and if they are fewer than were asked for, that they are all."""
     failure: str | None = None
-
-    @overload
-    def __getitem__(self, at: int) -> Model: ...
-    @overload
-    def __getitem__(self, at: slice) -> Sequence[Model]: ...
-    def __getitem__(self, at: int | slice) -> Model | Sequence[Model]:
-        return self.models[at]
-
-    def __len__(self) -> int:
-        return len(self.models)
 
     def to_dict(self) -> dict[str, Any]:
         return {"models": [each.to_dict() for each in self], "exact": self.exact, "failure": self.failure}
@@ -98,7 +107,12 @@ class Probabilities(Mapping[str, float], Tabular):
         return "exact" if self.exact else "a sum over the most probable models"
 
     def __getitem__(self, question: str) -> float:
+        if question not in self._values:
+            raise unknown_key("question", question, self._values)
         return self._values[question]
+
+    def __contains__(self, question: object) -> bool:
+        return question in self._values
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cprm.genprob.bounds import log_add
 from cprm.genprob.clauses import Clause
 from cprm.genprob.conditionals import New, places
-from cprm.genprob.parts import Part, guessless, split, within
+from cprm.genprob.parts import Part, Trials, guessless, split, within
 from cprm.genprob.questions import Question
 from cprm.genprob.relevance import identity
 from cprm.genprob.search import Search
@@ -51,15 +51,17 @@ def _weigh(state: State, questions: Sequence[Question] | None, tolerance: float)
         ignored = frozenset() if questions is None else _ignored(state, questions)
         return _Sum(state, questions, ignored, ()).run(tolerance)
     estimates = {each: Estimate(*[float(each.holds(state.facts))] * 3) for each in questions or ()}
-    exact = True
+    exact, trials = True, Trials(state, UNTABLED)
     for part in parts[0]:
         own = questions and [questions[at] for at in part.questions]
         with within(state, state.left if part is parts[0][-1] else state.left // 2):
             state.agenda = part.agenda.copy()
             # A part that no question is about only has to have some model.
-            sums = _of_part(state, part, own, parts[1], math.inf if own == [] else tolerance)
-            if sums is None:
-                return None
+            sums = _of_part(state, part, own, parts[1], math.inf if own == [] else tolerance, trials)
+            stopped = state.left < 0
+        if sums is None:
+            state.left = -1 if stopped else state.left
+            return None
         state.restore(start)
         estimates |= sums.estimates
         exact &= sums.exact or own == []
@@ -72,11 +74,11 @@ def _of_part(
     questions: Sequence[Question] | None,
     needless: set[Instance],
     tolerance: float,
+    trials: Trials,
 ) -> Sums | None:
     search = _Sum(state, questions, frozenset(), needless)
     if state.left > UNTABLED and guessless(state, part):
-        with within(state, UNTABLED):
-            sums, done = search.run(0.0 if tolerance < math.inf else tolerance), state.left >= 0
+        sums, done = trials.run(lambda: search.run(0.0 if tolerance < math.inf else tolerance))
         if done:
             return sums
         from cprm.genprob.tabled import probabilities  # It loads the compiled engines.

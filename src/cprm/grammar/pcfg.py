@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from cprm import limits
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, whole
 from cprm.grammar.chart import Chart
 from cprm.grammar.productions import ROUNDING, Production, Word, checked, shortest
 from cprm.grammar.results import Failure, Parse, Parses, Summary
@@ -49,7 +49,7 @@ class Grammar:
         `strip` drops function tags, indices and traces. Trees whose roots have different labels are put under
         a new ROOT.
         """
-        trees = list(trees)
+        trees, rare = list(trees) if isinstance(trees, Iterable) else [trees], whole("rare", rare, 0)
         if not trees or not all(isinstance(tree, Tree) for tree in trees):
             raise Error("there are no trees to learn from", "Give bracketed trees, as in a .mrg file.")
         if strip:
@@ -107,9 +107,7 @@ class Grammar:
         With a `theory`, each counts together with the theory's best model of it. Without the `chart`, the
         general solver works on the grammar's translation. Both take at most `limit` steps.
         """
-        if not isinstance(k, int) or k < 1:
-            raise Error(f"cannot give {k!r} parses", "Ask for 1 or more.")
-        limits.check("parses", k, grammars.PARSES, "Ask for fewer.")
+        limits.check("parses", k := whole("k", k), grammars.PARSES, "Ask for fewer.")
         words = self._listed(tokens)
         if theory is not None and (inside or not chart):
             raise Error(

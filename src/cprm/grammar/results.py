@@ -1,12 +1,12 @@
 """What parsing with a probabilistic grammar gives back."""
 
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar
 
-from cprm.genprob.results import Model
+from cprm.genprob.results import Model, Ranked
 from cprm.grammar.trees import Tree
+from cprm.prose import some
 
 _SHOWN = 8
 
@@ -65,10 +65,10 @@ class Failure:
             place = f"no parse: it fails at word {self.position + 1}, {self.tokens[self.position]!r}"
         else:
             place = "no parse: the sentence ends too soon"
-        shown = ", ".join(self.expected[:_SHOWN]) + (", ..." if len(self.expected) > _SHOWN else "")
+        shown = some(self.expected, _SHOWN)
         unknown = f" Unknown words: {', '.join(map(repr, self.unknown))}." if self.unknown else ""
         if self.undefined:
-            unknown += f" No rule rewrites {', '.join(self.undefined[:_SHOWN])}: put words in quotes."
+            unknown += f" No rule rewrites {some(self.undefined, _SHOWN)}: put words in quotes."
         return f"{place}, where the grammar expects {shown or 'no word'}.{unknown}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -77,9 +77,10 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Parses(Sequence[Parse]):
+class Parses(Ranked[Parse]):
     """The best parses of a sentence, best first; or none, and the reason."""
 
+    _listed = "parses"
     tokens: tuple[str, ...]
     parses: tuple[Parse, ...]
     failure: Failure | str | None = None
@@ -88,19 +89,6 @@ class Parses(Sequence[Parse]):
     """The log of the sum over all parses, if it was asked for."""
     complete: bool = True
     """False if a search for them stopped at its limit."""
-
-    @overload
-    def __getitem__(self, at: int) -> Parse: ...
-    @overload
-    def __getitem__(self, at: slice) -> Sequence[Parse]: ...
-    def __getitem__(self, at: int | slice) -> Parse | Sequence[Parse]:
-        return self.parses[at]
-
-    def __iter__(self) -> Iterator[Parse]:
-        return iter(self.parses)
-
-    def __len__(self) -> int:
-        return len(self.parses)
 
     @property
     def exact(self) -> bool:

@@ -11,7 +11,7 @@ BRACKETS = {"(": "-LRB-", ")": "-RRB-"}
 _ESCAPES = str.maketrans(BRACKETS)
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Tree:
     """A leaf is a string. The phrase of an empty rule has no children."""
 
@@ -46,6 +46,18 @@ class Tree:
             lambda _, word: word, lambda tree, children: {"label": tree.label, "children": children}
         )
         return dict(made)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tree) and self._flat() == other._flat()
+
+    def __hash__(self) -> int:
+        return hash(self._flat())
+
+    def _flat(self) -> tuple[object, ...]:
+        """Without nesting, as a tree may be deeper than Python's stack."""
+        return tuple(
+            [each if isinstance(each, str) else (each.label, len(each.children)) for each in self.walk()]
+        )
 
     def __str__(self) -> str:
         return self.fold(

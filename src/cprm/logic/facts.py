@@ -1,5 +1,8 @@
 """A store of ground atoms, indexed by each argument, that answers conjunctive queries.
 
+It serves searches that add an atom at a time, make up objects and take both back: GenProb's and the plan
+recogniser's. `joins` is for many facts that are all known beforehand.
+
 >>> x, y = Var("x"), Var("y")
 >>> facts = Facts([Term("parent", ("ann", "bob")), Term("parent", ("bob", "cy"))])
 >>> [found[y] for found in facts.join([Term("parent", ("ann", x)), Term("parent", (x, y))])]

@@ -1,5 +1,9 @@
 """Joins in bulk, over relations whose constants are small integers.
 
+This and `facts` are the two ways in which rules are grounded. Here all facts are known beforehand and are
+millions, as in Markov logic, so a join is a few array operations. It cannot hold a nested term or a new
+object, nor take a fact back, and it costs tens of microseconds however small it is.
+
 >>> x, y, z = Var("x"), Var("y"), Var("z")
 >>> parent = np.array([[0, 1], [1, 2], [1, 3]])
 >>> (both,) = Table.matching((x, y), parent).join(Table.matching((y, z), parent))
@@ -43,7 +47,7 @@ class Table(NamedTuple):
     def project(self, kept: Iterable[Var]) -> "Table":
         """Only these variables, with equal rows made one."""
         columns = {name: self.columns[name] for name in kept}
-        keys = _keys(columns.values(), len(self.counts))
+        keys = row_keys(columns.values(), len(self.counts))
         _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
         counts = np.bincount(groups, self.counts).astype(np.float64)
         return Table({name: column[first] for name, column in columns.items()}, counts)
@@ -52,7 +56,7 @@ class Table(NamedTuple):
         """The pairs of rows that agree on the shared variables, in batches of bounded size."""
         size = len(self.counts)
         shared = (np.append(self.columns[v], other.columns[v]) for v in other.columns if v in self.columns)
-        keys = _keys(shared, size + len(other.counts))
+        keys = row_keys(shared, size + len(other.counts))
         order = np.argsort(keys[size:], kind="stable")
         ranked = keys[size:][order]
         firsts = np.searchsorted(ranked, keys[:size])
@@ -71,7 +75,7 @@ class Table(NamedTuple):
             start = end
 
 
-def _keys(columns: Iterable[Column], size: int) -> Column:
+def row_keys(columns: Iterable[Column], size: int) -> Column:
     """A number for each row, which is the same only for equal rows."""
     keys = np.zeros(size, np.int64)
     for column in columns:

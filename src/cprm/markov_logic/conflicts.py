@@ -17,6 +17,7 @@ from cprm.markov_logic.database import Database, Fact
 from cprm.markov_logic.formulas import Formula
 from cprm.markov_logic.grounding import ViolationError, ground
 from cprm.markov_logic.world import Universe, World, cited
+from cprm.prose import some
 
 _SECONDS = 10.0
 _SHOWN = 10
@@ -53,11 +54,11 @@ def explained(world: World, formulas: Sequence[Formula], clauses: list[Clause]) 
     sources = [at for at, each in enumerate(formulas) if each.hard]
     blamed: list[Fact] | None = None
     with suppress(TimeoutError, Error):
-        sources = conflict(sources, lambda some: impossible(some, world))
+        sources = conflict(sources, lambda kept: impossible(kept, world))
         names = {atom.functor for each in clauses if each.source in sources for atom, _ in each.literals}
         suspects = [each for each in universe.database.facts if each.name in names and each.value in (0, 1)]
         suspects = list({each[:2]: each for each in suspects}.values())
-        blamed = conflict(suspects, lambda some: impossible(sources, given(some)))
+        blamed = conflict(suspects, lambda kept: impossible(sources, given(kept)))
     parts = [_listed([f"{formulas[at]}{f' ({w})' if (w := formulas[at].where) else ''}" for at in sources])]
     used = dict.fromkeys(a.functor for each in clauses if each.source in sources for a, _ in each.literals)
     declared = {name: universe.signature.predicates[name] for name in used if name in world.relations}
@@ -76,5 +77,4 @@ def explained(world: World, formulas: Sequence[Formula], clauses: list[Clause]) 
 
 
 def _listed(items: list[str]) -> str:
-    more = f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
-    return " and ".join(items[:_SHOWN]) + more
+    return some(items, _SHOWN, " and ")

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
 from cprm import limits
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, whole
 from cprm.inference.approximate import Approximation
 from cprm.inference.clauses.solving import MEMORY
 from cprm.inference.graph import Floats
@@ -21,6 +21,7 @@ from cprm.markov_logic.database import Database
 from cprm.markov_logic.formulas import NOT, Formula
 from cprm.markov_logic.grounding import ground
 from cprm.markov_logic.likelihoods import Example, Likelihood, PseudoLikelihood
+from cprm.markov_logic.network import settings
 from cprm.markov_logic.results import Fit
 from cprm.markov_logic.theory import MarkovLogic
 from cprm.markov_logic.world import Universe, World
@@ -53,12 +54,11 @@ def learn(
         raise unknown("option", name, learn.__kwdefaults__ or ())
     if method not in METHODS:
         raise unknown("method", method, METHODS)
+    memory = settings({"memory": memory}).memory
     if not (isinstance(prior, Real) and prior >= 1e-6):
         raise Error(f"the prior's standard deviation cannot be {prior!r}", "Give a positive number.")
-    for name, value, least in ("iterations", 1 if iterations is None else iterations, 1), ("seed", seed, 0):
-        if not (isinstance(value, Integral) and value >= least):
-            raise Error(f"{name} cannot be {value!r}", f"Give a whole number from {least} up.")
-    generator = np.random.default_rng(seed)
+    iterations = None if iterations is None else whole("iterations", iterations)
+    generator = np.random.default_rng(whole("the seed", seed, 0))
     worlds = _worlds(databases, predicates)
     mentioned = {kind: dict(constants) for kind, constants in theory.mentioned.items()}
     formulas = list(_spelled_out(theory.formulas, [theory.universe(each) for each in worlds], mentioned))

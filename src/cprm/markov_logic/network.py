@@ -4,19 +4,18 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from numbers import Integral, Real
-from typing import TypedDict, Unpack
+from numbers import Real
+from typing import Unpack
 
 import numpy as np
 
 from cprm import limits
-from cprm.errors import Error, unknown
+from cprm.errors import Error, unknown, whole
 from cprm.inference.approximate import Approximation
 from cprm.inference.clauses import solving
 from cprm.inference.graph import Floats, Integers
 from cprm.inference.junction import ImpossibleError
 from cprm.limits.markov_logic import SAMPLES
-from cprm.logic.joins import Table
 from cprm.logic.terms import Term, Var
 from cprm.markov_logic.clausal import HIDDEN, Clause
 from cprm.markov_logic.conflicts import explained
@@ -25,21 +24,14 @@ from cprm.markov_logic.formulas import Formula
 from cprm.markov_logic.grounding import ground
 from cprm.markov_logic.results import AtomPosterior, BestWorld, Summary
 from cprm.markov_logic.world import FALSE, TRUE, World
+from cprm.networks import question
 
 _PROOF_SECONDS = 600.0
 
 
-class Options(TypedDict, total=False):
-    exact: bool
-    """Refuse to approximate."""
-    memory: float
-    """Bytes for the exact solution of one component."""
-    method: str
-    """`sampling` or `search`: approximate even what fits."""
-    samples: int
-    """Sweeps to count, in place of as many as convergence takes."""
-    seed: int
-    workers: int | None
+class Options(question.Options, total=False):
+    """As for a network, but `memory` is for one component, and `method` is `sampling` or `search`."""
+
     scheduler: str | None
 
 
@@ -109,16 +101,12 @@ class GroundNetwork:
     def _matching(self, pattern: Term) -> Integers:
         universe, relation = self._world.universe, self._world.relations[pattern.functor]
         types = universe.signature.predicates[pattern.functor].types
-        table = Table({}, np.ones(1))
-        keys = np.zeros(1, np.int64)
-        for argument, kind, size in zip(pattern.args, types, relation.shape, strict=True):
-            if isinstance(argument, Var) and argument not in table.columns:
-                rows = np.repeat(np.arange(len(keys)), size)
-                table, keys = table.take(rows), keys[rows]
-                table.columns[argument] = np.arange(len(rows)) % max(size, 1)
-            codes = table.columns[argument] if isinstance(argument, Var) else universe.codes[kind][argument]
-            keys = keys * size + codes
-        return keys
+        sizes = {v: size for v, size in zip(pattern.args, relation.shape, strict=True) if isinstance(v, Var)}
+        grid = dict(zip(sizes, np.indices(tuple(sizes.values()), sparse=True), strict=True))
+        keys = np.zeros((), np.int64)
+        for each, kind, size in zip(pattern.args, types, relation.shape, strict=True):
+            keys = keys * size + (grid[each] if isinstance(each, Var) else universe.codes[kind][each])
+        return keys.ravel()
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -147,12 +135,18 @@ def settings(options: Options) -> solving.Settings:
     for name in options.keys() - Options.__annotations__.keys():
         raise unknown("option", name, Options.__annotations__)
     given = {name: value for name, value in options.items() if value is not None}
-    for name, kind, least in ("memory", Real, 0), ("samples", Integral, 1), ("seed", Integral, 0):
-        if name in given and not (isinstance(value := given[name], kind) and least <= value < 1e18):  # type: ignore[operator]
-            raise Error(f"{name} cannot be {given[name]!r}", f"Give a number from {least} up.")
+    if not (isinstance(memory := options.get("memory") or 0, Real) and 0 <= memory < 1e18):
+        raise Error(f"cannot work in {memory!r} bytes", "Give the memory limit as a number from 0 up.")
+    given |= {
+        name: whole(name, given[name], least)
+        for name, least in (("samples", 1), ("seed", 0))
+        if name in given
+    }
     limits.check("samples", options.get("samples") or 0, SAMPLES, "Ask for fewer.")
     if (method := given.pop("method", None)) is not None:
         if method not in ("sampling", "search"):
             raise unknown("method", method, ("sampling", "search"))
+        if options.get("exact"):
+            raise Error(f"{method} is not exact", "Ask for one or the other.")
         given["memory"] = 0
     return solving.Settings(**given)  # type: ignore[arg-type]

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cprm.errors import unknown
+from cprm.errors import UnknownNameError, unknown
 from cprm.inference.approximate import Approximation
 from cprm.markov_logic.database import respelled
-from cprm.networks.results import Result, UnknownNameError
+from cprm.networks.results import Result
+from cprm.prose import counted
 from cprm.tabular import Tabular
 
 Rows = Callable[[], Iterator[tuple[str, float, bool]]]
@@ -30,6 +31,10 @@ class AtomPosterior(Result, Tabular, Mapping[str, float]):
     def inferred(self) -> dict[str, float]:
         """Only the atoms that the evidence leaves open."""
         return {atom: probability for atom, probability, is_open in self._rows() if is_open}
+
+    def of_formula(self, atom: str, formula: str, given: str | None) -> "Probability":
+        """The probability of an atom that stands for a formula."""
+        return Probability(formula, given, self[atom], self._how)
 
     def __getitem__(self, atom: str) -> float:
         found = self._all.get(atom)
@@ -146,5 +151,5 @@ class Summary(NamedTuple):
         return {"kind": self.kind, **{name.replace(" ", "_"): count for name, count in self.counts.items()}}
 
     def __str__(self) -> str:
-        counts = (f"{count:,} {what[: -1 if count == 1 else None]}" for what, count in self.counts.items())
+        counts = (counted(count, what.removesuffix("s")) for what, count in self.counts.items())
         return f"{self.kind}: {', '.join(counts)}"

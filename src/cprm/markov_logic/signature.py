@@ -10,6 +10,7 @@ from cprm.limits.markov_logic import CONSTANTS
 from cprm.logic.terms import Term, Var, variables
 from cprm.markov_logic import formulas as f
 from cprm.markov_logic.syntax import CONSTANT, is_variable
+from cprm.prose import counted
 
 INTEGER = re.compile(r"-?\d{1,15}")
 _MEMBER = re.compile(rf"\.\.\.|{CONSTANT}|[^\s,]")
@@ -50,7 +51,7 @@ class Signature:
             raise unknown("function" if function else "predicate", name, known)
         types = known[name].types
         if len(types) != count:
-            cause = f"{name} takes {len(types)} argument{'s' * (len(types) != 1)}, not {count}"
+            cause = f"{name} takes {counted(len(types), 'argument')}, not {count}"
             raise Error(cause, f"It is declared as {f.spelled(name, types)}.")
         return types
 

@@ -112,8 +112,7 @@ class MarkovLogic:
         opened = [*self._names(predicates), *self._names(open_world), *(used - shut)]
         theory = MarkovLogic(signature, [*self.formulas, *extra], mentioned, self.values)
         network = theory._ground(evidence, [Term(_ANSWER)], opened, self._names(closed_world))
-        found = network.query(**options)
-        return Probability(formula, given, found[_ANSWER], found._how)
+        return network.query(**options).of_formula(_ANSWER, formula, given)
 
     def learn(self, databases: Any, predicates: Names = None, **options: Any) -> "MarkovLogic":
         """A theory with the weights that best explain `predicates` given the rest. See `learning.learn`."""

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cprm.errors import Error, Location
+from cprm.errors import Error, Location, unknown
 from cprm.formats.ecg import tables
 from cprm.formats.ecg.packages import Packages
 from cprm.formats.files import PathLike, beside
@@ -58,14 +58,14 @@ def read(
         return _ontology(path, bool(strict))
     where = Location(str(path))
     if is_project := plain.suffix.lower() == ".prefs":
-        settings = _settings(path)
+        settings = _settings(path, strict)
     else:
         settings = {}
         with suppress(Error):  # An uploaded file has none beside it.
             found = {key: beside(path, plain.stem + suffix) for suffix, key in _BESIDE.items()}
             settings = {key: [(each.name, where)] for key, each in found.items() if each.is_file()}
     more = [packages] if isinstance(packages, str) else packages
-    strict = _OF_THE_WORKBENCH.isdisjoint(settings) if strict is None else strict
+    strict = _is_strict(settings, strict)
     sources = _sources(
         plain, [] if is_project else [file], settings, [(name, where) for name in more], strict
     )
@@ -87,17 +87,23 @@ def _inflect(word: str) -> Iterable[tuple[str, str, bool]]:
     return readings(word)
 
 
-def _settings(path: PathLike) -> Settings:
+def _settings(path: PathLike, strict: bool | None) -> Settings:
     settings: Settings = {}
+    places: dict[str, Location] = {}
     listing: tuple[str, Location] | None = None
     for text, where in tables.lines(path):
+        found = re.fullmatch(r"(\w+)\s*(::==|=)\s*(.*)", text)
+        if listing and found and found[1].upper() in _READ | _OF_THE_WORKBENCH:
+            break
         if listing is None:
-            if not (found := re.fullmatch(r"(\w+)\s*(::==|=)\s*(.*)", text)):
+            if not found:
                 raise Error(
                     f"cannot read {text[:60]!r}", "Write KEY = VALUE, or KEY ::== and lines up to `;`.", where
                 )
             key, text = found[1].upper(), found[3]
-            settings[key] = []
+            if key in _READ and key in settings:
+                raise Error(f"{key} is set twice", "List all its values after one ::==.", where)
+            settings[key], places[key] = [], where
             if found[2] == "=":
                 settings[key].append((text, where))
                 continue
@@ -107,7 +113,14 @@ def _settings(path: PathLike) -> Settings:
         listing = None if text.endswith(";") else listing
     if listing:
         raise Error(f"the list {listing[0]} has no end", "Close it with a line `;`.", listing[1])
+    for key in settings if _is_strict(settings, strict) else ():
+        if key not in _READ | _OF_THE_WORKBENCH:
+            raise unknown("setting", key, sorted(_READ), places[key])
     return settings
+
+
+def _is_strict(settings: Settings, strict: bool | None) -> bool:
+    return _OF_THE_WORKBENCH.isdisjoint(settings) if strict is None else strict
 
 
 def _sources(

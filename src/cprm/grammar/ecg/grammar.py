@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from cprm import limits
-from cprm.errors import Error
+from cprm.errors import Error, whole
 from cprm.grammar.ecg.analyser import Analyser
 from cprm.grammar.ecg.definitions import Inflect, Sources, bare
 from cprm.grammar.ecg.lattice import Lattice
@@ -68,8 +68,7 @@ class ConstructionGrammar:
         """
         if not isinstance(text, str):
             raise Error(f"cannot analyse a {type(text).__name__}", "Give the sentence as a string.")
-        if not all(isinstance(each, int) and each >= 1 for each in (k, beam)):
-            raise Error("k and beam must be whole numbers above 0", "Leave them out for the defaults.")
+        k, beam = whole("k", k), whole("the beam", beam)
         limits.check("analyses to give", k, ecg_limits.ANALYSES, "Ask for fewer.")
         if not robust or self.strict:
             return self._analyser.analyse(text, k, beam, guess=robust)

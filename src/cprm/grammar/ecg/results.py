@@ -1,11 +1,12 @@
 """What an analysis gives back. Spans are character offsets into the text as given, with the end left out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, overload
+from typing import Any
 
 from cprm.errors import unknown
+from cprm.genprob.results import Ranked
 
 Span = tuple[int, int]
 
@@ -173,10 +174,11 @@ class Specification:
 
 
 @dataclass(frozen=True, repr=False)
-class Analyses(Sequence[Specification]):
+class Analyses(Ranked[Specification]):
     """The specifications of a sentence, best first. If there are none, `pieces` are the largest phrases
     found."""
 
+    _listed = "specifications"
     text: str
     specifications: tuple[Specification, ...]
     pieces: tuple[Specification, ...]
@@ -191,16 +193,6 @@ class Analyses(Sequence[Specification]):
     def exact(self) -> bool:
         """False if the search was pruned, or the best analysis takes a liberty."""
         return not self.pruned and all(each.exact for each in self[:1])
-
-    @overload
-    def __getitem__(self, index: int) -> Specification: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Specification]: ...
-    def __getitem__(self, index: int | slice) -> Specification | Sequence[Specification]:
-        return self.specifications[index]
-
-    def __len__(self) -> int:
-        return len(self.specifications)
 
     def __repr__(self) -> str:
         found = (
