@@ -65,6 +65,7 @@ def test_a_numbered_stream_keeps_its_ticks(cli):
         (["--stream"], "m1.noise,m1.noise\nloud,quiet\n", "two columns"),
         (["--stream"], '{"m1.noise": "loud"}\n[1]\n{}\n', "line 2: the line is not a JSON object"),
         (["--stream", "--do", "7:m1.wear=low"], "m1.noise\nloud\n", "ended before"),
+        (["-", "--do", "0:m1.wear=low", "--do", "0:m1.wear=high"], "m1.noise\nloud\n", "two values"),
         (["-", "--within", "3"], "m1.noise\nloud\n", "needs --reach"),
         (["-", "--viterbi", "--method", "particles"], "m1.noise\nloud\n", "never approximate"),
     ],

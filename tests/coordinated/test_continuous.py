@@ -1,5 +1,6 @@
 import itertools
 import math
+import statistics
 
 import numpy as np
 import pytest
@@ -104,3 +105,31 @@ def test_what_a_linear_system_cannot_answer(model_of):
         model.predict([{}], 2000)
     with pytest.raises(cprm.Error, match="continuous"):
         model.reach("x > 3", [{}], 2)
+
+
+def test_particles_keep_the_digits_of_a_sharp_sensor_under_a_vague_prior(model_of):
+    text = (
+        "dynamic mode: a, b\n  0.5 0.5\n"
+        "continuous v\n  initially: normal(0, 1e8)\n{}  otherwise: normal(previous.v, 0.001)\n"
+        "continuous x\n  initially: normal(0, 1e8)\n  otherwise: normal(previous.x + previous.v, 0.001)\n"
+        "continuous z\n  normal(x, 0.01)"
+    )
+    rows = [{"z": 5 + 2 * tick + 0.01 * math.sin(tick)} for tick in range(6)]
+    exact = model_of(text.format("")).smooth(rows)
+    switched = model_of(text.format("  when mode == a: normal(previous.v, 0.001)\n"))
+    track = switched.smooth(rows, particles=64)
+    assert (track.exact, track.log_evidence) == (False, pytest.approx(exact.log_evidence))
+    assert track[0]["v"] == pytest.approx(exact[0]["v"])
+    speeds = [run[0]["v"] for run in switched.sample(0, rows, runs=400, particles=400)]
+    assert statistics.stdev(speeds) == pytest.approx(exact[0]["v"]["sd"], rel=0.15)
+
+
+def test_readings_as_they_are_written(model_of):
+    model = model_of(
+        "dynamic m: a, b\n  0.5 0.5\ncontinuous x\n  when m == a: normal(0, 900)\n  normal(3, 900)"
+    )
+    plain = model.filter({"x": [0.5, 1.25, None]}).log_evidence
+    assert model.filter({"x": ["0,5", "1,250", "n/a"]}).log_evidence == plain
+    for cell, cause in ((1e308, "too far out"), (math.inf, "row 1 .*not a number"), ("hot", "not a number")):
+        with pytest.raises(cprm.Error, match=cause):
+            model.filter({"x": [1.0, cell]})

@@ -67,3 +67,12 @@ def test_a_lull_or_a_burst_of_firings_has_its_own_probability(model_of, rate, co
     model = model_of(f"place p = 1\ntransition t: p -> p\n  rate {rate}")
     poisson = count * math.log(rate) - rate - math.lgamma(count + 1)
     assert model.filter([{}, {"t": count}]).log_evidence == pytest.approx(poisson, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "ticks"), [("m1.noise,m2.noise\nloud,\n,\n", 2), ("tick,m1.noise\n0,loud\n,\n", 1)]
+)
+def test_an_empty_row_is_a_tick_only_if_rows_are_not_numbered(workshop, tmp_path, caplog, text, ticks):
+    (tmp_path / "rows.csv").write_text(text)
+    assert len(workshop.filter(cprm.load(tmp_path / "rows.csv"))) == ticks
+    assert ("an empty row" in caplog.text) == (ticks == 2)

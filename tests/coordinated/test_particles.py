@@ -408,3 +408,13 @@ def test_reaching_in_a_crowd_agrees_with_runs_drawn_from_it(shop):
     for seed in range(3):
         chance = model.reach("m1.repairing", rows, 3, particles=256, seed=seed)
         assert chance.probability == pytest.approx(share, abs=0.15)
+
+
+def test_an_unlikely_climate_is_not_dropped_for_want_of_one_particle(shop):
+    """Under the dry climate a queue this early is a surprise, and only later ticks bear it out."""
+    model = shop(200, 40)
+    run, random = model.sample(10, seed=13)[0], np.random.default_rng(13)
+    rows = [
+        {name: each for name, each in row.items() if random.random() < 0.3} for row in observed(run, "broken")
+    ]
+    assert model.filter(rows)[-1]["shop.climate"][run[0]["shop.climate"]] > 0.9

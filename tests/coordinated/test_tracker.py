@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import cprm
+from cprm.inference.temporal import interface
 
 LOUD = {"m1.noise": "loud"}
 
@@ -57,3 +58,37 @@ def test_a_fixed_lag_keeps_only_its_numbers(workshop):
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert kept < 1500 * len(track)
+
+
+@pytest.mark.parametrize("kept", [1, 2000, 1 << 23])
+def test_a_fixed_lag_across_stretches_and_in_logarithms(model_of, monkeypatch, kept):
+    monkeypatch.setattr(interface, "_KEPT", kept)
+    model = model_of(
+        "attribute coin: fair, bent\n  0.5 0.5\n"
+        "dynamic hand: left, right\n  initially: 0.5 0.5\n  when previous.hand == left: 0.7 0.3\n"
+        "  otherwise: 0.4 0.6\n"
+        "dynamic toss: heads, tails\n  when coin == fair: 1e-30 1\n  when hand == left: 1 1e-30\n"
+        "  otherwise: 0.5 0.5\n"
+        "continuous x\n  initially: normal(0, 1)\n  normal(0.9 * previous.x, 1)"
+    )
+    rows = [{"toss": ("heads", "tails")[at % 40 > 14], "x": None if at % 3 else at} for at in range(70)]
+    track = model.smooth(rows, lag=4)
+    assert track.log_evidence == pytest.approx(model.filter(rows).log_evidence)
+    for tick in (0, 1, 13, 31, 64, 65, 69):
+        for name, expected in model.smooth(rows[: tick + 5])[tick].items():
+            assert track[tick][name] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("options", [{"particles": 100}, {"cluster_size": 4}])
+def test_a_fixed_lag_of_an_approximate_method_is_the_trackers(workshop, noises, options):
+    track, tracker = workshop.smooth(noises, lag=2, **options), workshop.tracker(lag=2, **options)
+    for tick, row in enumerate(noises, -2):
+        tracker.observe(row)
+        assert tick < 0 or track[tick]["m1.wear"] == pytest.approx(tracker.smoothed()["m1.wear"])
+    assert (track.exact, track.log_evidence) == (False, pytest.approx(tracker.log_evidence))
+
+
+@pytest.mark.parametrize("tick", [0, 2, 7])
+def test_a_fixed_lag_names_the_impossible_tick(workshop, tick):
+    with pytest.raises(cprm.Error, match=f"tick {tick} .*impossible"):
+        workshop.smooth([{"m1.working": 2} if at == tick else LOUD for at in range(8)], lag=2)

@@ -12,9 +12,10 @@ from cprm.coordinated.model import CoordinatedModel
 from cprm.coordinated.specification import UNNAMED, Clock, Normal, Specification, Write
 from cprm.errors import Error
 from cprm.logic.expressions import Expression, parse
-from cprm.relational.builder import Names, RelationalBuilder, as_names, table_recipe
+from cprm.relational.builder import Names, RelationalBuilder, table_recipe
 from cprm.relational.drafts import Declared, Draft
 from cprm.relational.tables import Type
+from cprm.sheets.cells import names_of
 from cprm.xschema.builder import Amount, Arcs, NetBuilder
 from cprm.xschema.net import Net
 
@@ -46,9 +47,9 @@ class CoordinatedBuilder(RelationalBuilder):
     ) -> Self:
         """Tables are as for `attribute`, and may read `previous.NAME`. `initial` is that of the first
         tick."""
-        (draft, member), of = self._member(name), Type(as_names(map(str, values)))
-        first = None if initial is None else table_recipe(name, of, initial, as_names(initial_parents))
-        draft.add(Declared(member, of, first, table_recipe(name, of, table, as_names(parents))))
+        (draft, member), of = self._member(name), Type(names_of(map(str, values)))
+        first = None if initial is None else table_recipe(name, of, initial, names_of(initial_parents))
+        draft.add(Declared(member, of, first, table_recipe(name, of, table, names_of(parents))))
         return self
 
     def continuous(self, name: str, normal: Normals, *, initial: Normals | None = None) -> Self:

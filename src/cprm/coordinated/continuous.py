@@ -108,15 +108,9 @@ class Continuous:
         columns = dict(evidence.columns)
         for name in self.sensors.keys() & evidence.readings.keys():
             sensor, values = self.sensors[name], evidence.readings[name]
-            if not sensor.deviations.all():
-                raise Error(f"{name} has no density where its deviation is 0", "Give it some noise.")
             given = ~np.isnan(values)
-            logs = np.subtract.outer(sensor.offsets, np.append(values[given], 0))
-            logs *= logs
-            logs *= -0.5 / sensor.deviations[:, None] ** 2
-            logs -= np.log(sensor.deviations[:, None] * math.sqrt(2 * math.pi))
-            logs[:, -1] = 0
-            columns[sensor.regime] = Column(np.where(given, given.cumsum() - 1, MISSING), [], logs.T)
+            codes = np.where(given, given.cumsum() - 1, MISSING)
+            columns[sensor.regime] = Column(codes, [], _densities(name, sensor, values[given]))
         return replace(evidence, columns=columns)
 
     def log_evidence(self, evidence: Evidence) -> float:
@@ -124,6 +118,22 @@ class Continuous:
         return math.fsum(
             each.solve(each.seen(evidence), None, smooth=False).log_evidence for each in self.systems
         )
+
+
+def _densities(name: str, sensor: Gaussian, readings: Floats) -> Floats:
+    """As `Column.densities`."""
+    if not sensor.deviations.all():
+        raise Error(f"{name} has no density where its deviation is 0", "Give it some noise.")
+    with np.errstate(over="ignore", invalid="ignore"):
+        logs: Floats = np.subtract.outer(sensor.offsets, np.append(readings, 0))
+        logs *= (math.sqrt(0.5) / sensor.deviations)[:, None]
+        logs *= logs
+    np.subtract(-np.log(sensor.deviations[:, None]) - math.log(2 * math.pi) / 2, logs, out=logs)
+    logs[:, -1] = 0
+    if not logs.min() > -1e200:
+        cause = f"the reading {readings[logs.argmin() % logs.shape[1]]:g} of {name} is too far out to weigh"
+        raise Error(cause, "Check it, and the deviations of the model.")
+    return logs.T
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from cprm.coordinated.ground import Ground
 from cprm.coordinated.specification import visible
 from cprm.errors import Error, Location, located, unknown, warn
 from cprm.inference.graph import Floats, Integers
-from cprm.limits.coordinated import FIRINGS, TICKS
+from cprm.limits.coordinated import FIRINGS
 from cprm.networks.variables import Variables
 from cprm.sheets import columns as coded
 from cprm.sheets import timestamps
@@ -42,11 +42,11 @@ class Encoder:
         self._attributes = Variables({name: ground.states[name] for name in visible(ground.states)})
         self._transitions = {each.name for each in ground.wiring.declared.transitions}
         self._transitions -= {*ground.states, *ground.gaussians}
-        self._names = dict.fromkeys(
+        self.names = dict.fromkeys(
             [*visible(ground.states), *ground.gaussians, *ground.wiring.places, *sorted(self._transitions)]
         )
         self._known = lru_cache(maxsize=1 << 16)(self._finding)
-        self._folded = by_fold(list(self._names))
+        self._folded = by_fold(list(self.names))
 
     def encode(
         self, observations: Any, do: Interventions = None, ignore: Iterable[str] = (), more: int = 0
@@ -54,14 +54,14 @@ class Encoder:
         """`more` ticks with no observations follow the last."""
         if is_frame(observations):
             observations = _with_times(observations)
-        sheet, ignored = _sheet(observations), folded(ignore)
+        sheet, ignored = Sheet.of(observations), folded(ignore)
         columns: dict[str, Column] = {}
         readings: dict[str, Floats] = {}
         ticks, spacing, locate, rows = None, None, sheet.where, len(sheet)
         headings = [each for each in sheet.columns if not ignored or fold(each) not in ignored]
         numbered = any(map(self._numbers_ticks, headings))
         for heading in headings:
-            name = heading if heading in self._names else self._folded.get(fold(heading))
+            name = heading if heading in self.names else self._folded.get(fold(heading))
             if self._numbers_ticks(heading):
                 ticks = _ticks(sheet.coded(heading), locate)
             elif (
@@ -74,8 +74,8 @@ class Encoder:
                     raise Error("two columns tell the time", remedy, sheet.header)
                 if not numbered:
                     ticks, spacing = _dated(sheet.coded(heading), locate)
-            elif name is None or name not in self._names:
-                error = unknown("column", heading, self._names)
+            elif name is None or name not in self.names:
+                error = unknown("column", heading, self.names)
                 remedy = f"{error.remedy} Name it in `ignore` (--ignore) if it is no variable."
                 filled = (row for row, cell in enumerate(sheet.column(heading)) if cell is not None)
                 raise Error(error.cause, remedy, sheet.header or locate(next(filled, 0)))
@@ -90,7 +90,10 @@ class Encoder:
         evidence = Evidence(
             rows, columns, locate=lambda tick: locate(tick) if tick < rows else None, readings=readings
         )
-        evidence = evidence if ticks is None else _spread(evidence, ticks)
+        if ticks is None:
+            _check_gaps(sheet)
+        else:
+            evidence = _spread(evidence, ticks)
         evidence = evidence.part(0, evidence.ticks + more) if more else evidence
         forced = self._forced(do or {}, evidence.ticks)
         counts = {
@@ -118,7 +121,7 @@ class Encoder:
         return tick, cells
 
     def _numbers_ticks(self, heading: str) -> bool:
-        return heading not in self._names and TICK not in self._folded and fold(heading) == TICK
+        return heading not in self.names and TICK not in self._folded and fold(heading) == TICK
 
     def _column(self, name: str, raw: coded.Column, locate: _Where) -> Column:
         findings: list[Finding] = []
@@ -179,7 +182,7 @@ class Encoder:
                 raise Error(f"there is no tick {tick} to intervene at", f"Choose one from 0 to {ticks - 1}.")
             for name, value in settings.items():
                 with located(Location(f"the intervention at tick {tick}")):
-                    if name in self._names and name not in self._ground.states:
+                    if name in self.names and name not in self._ground.states:
                         raise Error(f"{name} cannot be set", "Intervene on a discrete attribute.")
                     state = self._attributes.state(self._attributes.number(name), value)
                 forced.setdefault(name, np.full(ticks, MISSING))[tick] = state
@@ -219,9 +222,8 @@ def _with_times(frame: Any) -> Any:
     return frame.reset_index(levels) if levels else frame
 
 
-def _sheet(observations: Any) -> Sheet:
-    """What may be a stray line of a file is a tick, so the user is told of it."""
-    sheet = Sheet.of(observations)
+def _check_gaps(sheet: Sheet) -> None:
+    """Where each row of a file is a tick, so is a stray empty one."""
     lines = sheet.lines if len(sheet.columns) == 1 else ()
     for line in (before + 1 for before, after in pairwise(lines[1:]) if after > before + 1):
         cause = "under one column, a blank line may or may not be a tick with nothing observed"
@@ -229,7 +231,6 @@ def _sheet(observations: Any) -> Sheet:
     if sheet.file and len(empty := sheet.empty_rows()):
         told = f"an empty row counts as a tick with nothing observed ({len(empty)} in all)."
         warn(told, sheet.where(int(empty[0])))
-    return sheet
 
 
 def _floats(series: Any) -> Floats | None:
@@ -282,7 +283,8 @@ def _tick(cell: Any) -> int | None:
 def _spread(evidence: Evidence, ticks: Integers) -> Evidence:
     """Put each row at its own tick. A tick with no row has no evidence."""
     length = int(ticks.max(initial=-1)) + 1
-    limits.check("ticks", length, TICKS, "Count them from 0.")
+    with located(evidence.locate(int(ticks.argmax())) if length else None):
+        evidence.check_length(length, "Count them from 0.")
     rows, dated = np.full(length, MISSING), np.flatnonzero(ticks != MISSING)
     rows[ticks[dated]] = dated
     for row in dated[rows[ticks[dated]] != dated][:1]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cprm import limits
 from cprm.errors import Error, Location
 from cprm.inference.graph import Floats, Integers
-from cprm.limits.coordinated import TICKS
+from cprm.limits.coordinated import CELLS, TICKS
 
 MISSING = -1
 
@@ -77,9 +77,13 @@ class Evidence:
         discrete = (name for name, each in self.columns.items() if (each.codes != MISSING).any())
         return {*discrete, *(name for name, values in self.readings.items() if not np.isnan(values).all())}
 
+    def check_length(self, ticks: int, remedy: str) -> None:
+        columns = len(self.columns) + len(self.readings) + len(self.forced)
+        limits.check("ticks", ticks, min(TICKS, CELLS // max(columns, 1)), remedy)
+
     def part(self, first: int, last: int) -> "Evidence":
         """The ticks from `first` to before `last`. Those past the end have no evidence."""
-        limits.check("ticks", last - first, TICKS, "Use a tracker.")
+        self.check_length(last - first, "Use a tracker.")
 
         def cut(cells: NDArray[Any], blank: float = MISSING) -> NDArray[Any]:
             return np.append(cells[first:last], np.full(max(last - max(first, len(cells)), 0), blank))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -24,9 +24,12 @@ from cprm.coordinated.tracker import Tracker
 from cprm.errors import Error, Location, whole
 from cprm.inference.junction import ImpossibleError, TooLargeError
 from cprm.inference.temporal.interface import ImpossibleTickError
-from cprm.limits.coordinated import TICKS
+from cprm.limits.coordinated import DRAWN_VALUES
 from cprm.prose import counted, some
 from cprm.relational.classes import PREVIOUS
+
+if TYPE_CHECKING:
+    from cprm.xschema.learning.estimates import Fit
 
 Names = Iterable[str]
 
@@ -67,6 +70,9 @@ class CoordinatedModel:
     A value that is a dict is soft evidence. `do` maps ticks to the attributes that are set then. `ignore`
     names columns that are no variables. The other options are those of `Options`.
     """
+
+    fit: "Fit | None" = None
+    """How it was learned, if it was."""
 
     def __init__(self, specification: Specification) -> None:
         self.specification = specification
@@ -156,9 +162,8 @@ class CoordinatedModel:
         with self.naming_ticks(ahead, last):
             anyhow, _ = engine.filter(ahead, belief, ahead.ticks - 1)
         try:
-            never = engine.filter(ahead.observing(WATCHED, slice(None), 0), belief, ahead.ticks - 1)[
-                0
-            ].log_evidence
+            unmet = ahead.observing(WATCHED, slice(None), 0)
+            never = engine.filter(unmet, belief, ahead.ticks - 1)[0].log_evidence
         except ImpossibleTickError:
             never = -math.inf
         return Chance(condition, horizon, max(0.0, -math.expm1(never - anyhow.log_evidence)), anyhow.how)
@@ -192,9 +197,8 @@ class CoordinatedModel:
     ) -> Trajectories:
         """Trajectories drawn given the observations, which go on for `ticks` more ticks."""
         evidence = self.encode(observations, do, ignore, whole("the number of ticks", ticks, 0))
-        limits.check(
-            "ticks in all runs", whole("the number of runs", runs) * evidence.ticks, TICKS, "Ask for fewer."
-        )
+        values = whole("the number of runs", runs) * evidence.ticks * len(self.encoder.names)
+        limits.check("values to draw", values, DRAWN_VALUES, "Draw fewer or shorter runs.")
         with self._answering(evidence, options) as engine:
             drawn = engine.sample(evidence, runs, np.random.default_rng(options.get("seed", 0)))
             # With nothing observed, a simulation is exact however large the model is.

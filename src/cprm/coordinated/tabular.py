@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from cprm import limits
 from cprm.coordinated.clusters import cut
 from cprm.coordinated.engine import Belief, Marginal, Runs, Value
 from cprm.coordinated.evidence import MISSING, Evidence, Shape
@@ -18,6 +19,7 @@ from cprm.inference.graph import Floats, Integers
 from cprm.inference.junction import TooLargeError
 from cprm.inference.temporal.dense import Dense, joint_entries
 from cprm.inference.temporal.interface import ImpossibleTickError, Interface, Likelihoods, Sweep
+from cprm.limits.coordinated import CELLS
 
 EXACT = math.inf
 """The size of cluster that holds any interface whole."""
@@ -42,7 +44,7 @@ class Tabular(Inputs):
         ]
         self.interfaces, self._clusters = [each[0] for each in fitted], [each[1] for each in fitted]
         self._dense: dict[int, Dense | None] = {}
-        self._dropped = dropped
+        self._dropped, self._width = dropped, max(1, sum(int(each.starts[-1]) for each in self.interfaces))
 
     @property
     def exact(self) -> bool:
@@ -61,7 +63,7 @@ class Tabular(Inputs):
             found = dense and dense.sweep(own, message, smooth=False)
             return found or self.interfaces[at].filter(own, message, skip)
 
-        sweeps = self._sweeps(evidence, belief, sweep)
+        sweeps = self._sweeps(evidence, belief, sweep, skip)
         return Tables(self, evidence, sweeps, skip), [each.message for each in sweeps]
 
     def smooth(self, evidence: Evidence, belief: Belief = None) -> "Tables":
@@ -124,8 +126,11 @@ class Tabular(Inputs):
         evidence: Evidence,
         belief: Belief,
         sweep: Callable[[int, list[Likelihoods], Floats | None], Sweep],
+        skip: int = 0,
     ) -> list[Sweep]:
         """One for each component. If the evidence is impossible, the earliest such tick is named."""
+        remedy = "Use a tracker, which keeps only the latest."
+        limits.check("ticks for this model", evidence.ticks - skip, CELLS // self._width, remedy)
         sweeps, impossible = [], []
         for at, likelihoods in enumerate(self.likelihoods(evidence)):
             try:

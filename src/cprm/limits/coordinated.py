@@ -6,13 +6,15 @@ PART_STATES = 200_000
 """Markings of one independent part of the net, times the settings of the attributes that it reads."""
 TICKS = 100_000_000
 """The length of one sequence, its horizon included."""
+CELLS = 250_000_000
+"""Those ticks times the columns of their evidence, or times the probabilities that an exact track keeps."""
 NET_NODES = 1_000_000
 """Places and transitions of all instances together."""
 FIRINGS = 1000
 """The firings of one transition that evidence may give for one tick."""
 PARTICLE_VALUES = 1 << 24
 """Attributes and places of all particles together, in one tick."""
-KEPT_VALUES = 1 << 25
-"""The same over all the ticks, for drawing runs."""
+DRAWN_VALUES = 1 << 27
+"""Variables times the ticks of all the runs that are drawn."""
 PARTICLE_DELAYS = 1 << 27
 """Numbers for the running clocks of all particles together."""

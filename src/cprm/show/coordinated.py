@@ -46,7 +46,10 @@ def line(beliefs: Beliefs, names: Sequence[str]) -> str:
 
 
 def caveat(result: Result) -> list[str]:
-    figures = ", ".join(f"{name.replace('_', ' ')} {value:.3g}" for name, value in result.diagnostics.items())
+    figures = ", ".join(
+        f"{name.replace('_', ' ')} {value:{',.0f' if value >= 100 else '.3g'}}"
+        for name, value in result.diagnostics.items()
+    )
     return [] if result.exact else [f"Approximate, by {result.method}{': ' * bool(figures)}{figures}."]
 
 

@@ -8,11 +8,13 @@ import pandas as pd
 import pytest
 
 import cprm
+from cprm.coordinated.learning import sequences
 from cprm.coordinated.learning.sensors import Sensors
 from cprm.coordinated.learning.sequences import Sequences
 from cprm.coordinated.logs import track
 from cprm.coordinated.logs.numbers import Numbers
 from cprm.coordinated.model import CoordinatedModel
+from cprm.inference.temporal import dense, interface
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
 WEATHER = """
@@ -241,3 +243,20 @@ def test_a_gaussian_rests_on_its_readings():
     rows += [{"hot": "no", "heat": each} for each in (8, 9, 10, 11, 12)]
     counted = [each.counted for name, each in model.learn(rows).fit.items() if name.startswith("heat")]
     assert counted == pytest.approx([3, 3, 5, 5])
+
+
+@pytest.mark.parametrize("runs", [1, 30])
+def test_one_matrix_counts_what_the_circuit_does(tmp_path, monkeypatch, runs):
+    (tmp_path / "model.cprm").write_text(textwrap.dedent(WEATHER).replace("0.3 0.7", "0 1"))
+    model = cprm.load(tmp_path / "model.cprm")
+    data = [[{"coat": tick["coat"]} for tick in run] for run in model.sample(12, runs=runs)]
+    fits = []
+    for call, absent in ((1e-9, (interface.Interface, "read")), (1e99, (dense.Dense, "count"))):
+        with monkeypatch.context() as patch:
+            patch.setattr(sequences, "_CALL", call)
+            patch.setattr(dense, "_STATES", 256 * (call < 1))
+            patch.delattr(*absent)
+            fits.append(model.learn(data, iterations=3).fit)
+    assert fits[0].log_likelihood == pytest.approx(fits[1].log_likelihood)
+    for name in fits[0]:
+        assert fits[0][name].counted == pytest.approx(fits[1][name].counted)

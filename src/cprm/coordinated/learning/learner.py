@@ -44,7 +44,7 @@ def learn(model: Learner, data: Any, **options: Unpack[sources.Options]) -> Lear
         refuse_readings(model, tables[0], reading)
         specification, fit = _from_log(model, numbers, tables[0], reading, fitting)
     learned = CoordinatedModel(specification)
-    vars(learned)["fit"] = numbers.opening.noted(fit)
+    learned.fit = numbers.opening.noted(fit)
     return learned
 
 

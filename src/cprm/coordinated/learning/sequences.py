@@ -154,7 +154,7 @@ class Sequences(Inputs):
         """The log likelihood, [tick] posteriors and how to read them, and the uses of the counted entries."""
         interface, joint = circuit.interface, circuit.joint
         calls = len(self._sequences) + self._evidence.ticks * interface.products / _CALL
-        if joint is not None and calls > 2 * joint.shape[1]:
+        if joint is not None and calls > joint.shape[1] / 2:
             dense = Dense(interface, joint)
             if sweep := dense.count(likelihoods, self._bounds):
                 return sweep.log_evidence, sweep.posteriors, dense.read, sweep.counts

@@ -32,7 +32,7 @@ from cprm.coordinated.particles.stepping import (
 )
 from cprm.inference.graph import Floats
 from cprm.inference.temporal.interface import ImpossibleTickError
-from cprm.limits.coordinated import KEPT_VALUES, PARTICLE_VALUES
+from cprm.limits.coordinated import DRAWN_VALUES, PARTICLE_VALUES
 
 _METHOD = "a Rao-Blackwellised particle filter"
 _CONTROL, _SMALLEST_CONTROL = 8, 64
@@ -150,8 +150,7 @@ class _Particles:
         """Every tick is kept, so a long run has fewer particles."""
         layout, stepper, findings = self._layout, self._stepper, self._findings(evidence)
         each_run, purpose = evidence.ticks * len(layout.rows), FREE if findings.empty else PATHS
-        size = runs if purpose == FREE else max(runs, min(layout.particles, KEPT_VALUES // each_run))
-        limits.check("values to draw", runs * each_run, 4 * KEPT_VALUES, "Draw fewer or shorter runs.")
+        size = runs if purpose == FREE else max(runs, min(layout.particles, DRAWN_VALUES // 4 // each_run))
         frames, swarm = [], stepper.opening(size)
         for frame, following in self._run(findings, swarm, int(random.integers(1 << 63)), purpose):
             frames.append(frame)

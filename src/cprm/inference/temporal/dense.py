@@ -57,20 +57,18 @@ class Dense:
 
     def __init__(self, interface: Interface, entries: Integers) -> None:
         self._interface, self._entries, self._states = interface, entries, entries.shape[1]
-        self._blank = [
-            Likelihoods(np.zeros((1, size)), np.zeros(1, np.int64)) for size in np.diff(interface.starts)
-        ]
-        self._starts = [None, *np.where(np.eye(self._states), 0, -np.inf)]
-        ticks = (interface.filter(self._blank, start, 1) for start in self._starts)
-        logs = np.array([each.message + each.log_evidence for each in ticks])
+        self._moves, self._sizes = interface.moves(), np.diff(interface.starts)
+        logs = np.array([each.end + each.log for each in self._moves])
         self._faintest = float(logs.min(initial=0, where=logs > -np.inf))
         self._mixes = logs[1:].min() > math.log(_SMALL)
-        rows = np.pad(np.exp(logs), (0, -self._states % _BLOCK))
+        size = self._states + -self._states % _BLOCK
+        rows = np.zeros((size + 1, size))
+        rows[: len(logs), : self._states] = np.exp(logs)
         self._initial, self._back, self._ahead = rows[0], rows[1:], rows[1:].T.copy()
 
     def read(self, posteriors: Floats, number: int) -> Floats:
         """[row, entry] The posterior of one input."""
-        entries, every = self._entries[number], np.arange(self._blank[number].logs.size)
+        entries, every = self._entries[number], np.arange(self._sizes[number])
         return posteriors if np.array_equal(entries, every) else posteriors @ np.equal.outer(entries, every)
 
     def sweep(
@@ -101,15 +99,10 @@ class Dense:
         ):
             return None
         opened = posteriors[bounds[:-1]].sum(axis=0)
-        # One tick from each start, with these slopes as the message from the future, shares out its moves.
-        slopes = [np.divide(opened, self._initial, out=0 * opened, where=opened > 0), *pairs]
-        uses = [opened.sum(), *(pairs * self._back).sum(axis=1)]
-        counts = self._interface.no_counts()
-        for start, slope, used in zip(self._starts, slopes, uses, strict=False):
-            if used:
-                with np.errstate(divide="ignore"):
-                    future = np.log(slope[: self._states])
-                counts += used * self._interface.smooth(self._blank, start, future).counts
+        slopes = np.vstack([np.divide(opened, self._initial, out=0 * opened, where=opened > 0), pairs])
+        uses = np.append(opened.sum(), (pairs * self._back).sum(axis=1))
+        with np.errstate(divide="ignore"):
+            counts = self._interface.shared_out(self._moves, np.log(slopes[:, : self._states]), uses)
         return Sweep(posteriors[:, : self._states], log + weights.log_scale, np.empty(0), counts, True)
 
     def _weights(self, likelihoods: Sequence[Likelihoods]) -> _Weights | None:

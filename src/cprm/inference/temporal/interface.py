@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -158,10 +160,8 @@ class Interface:
         assert message is not None
         return Sweep(posteriors, math.fsum(logs), message)
 
-    def smooth(
-        self, likelihoods: Sequence[Likelihoods], message: Floats | None = None, future: Floats | None = None
-    ) -> Sweep:
-        """Each tick given all the evidence, and the log likelihood of any that comes in the `future`.
+    def smooth(self, likelihoods: Sequence[Likelihoods], message: Floats | None = None) -> Sweep:
+        """Each tick given all the evidence.
 
         Only the start of each stretch is remembered on the way forward.
         """
@@ -172,24 +172,31 @@ class Interface:
             message = legs[-1].run.end
         logs = [evidence.log_scale(), *(leg.run.log for leg in legs)]
         posteriors, counts = np.empty((evidence.ticks, self.starts[-1])), self.no_counts()
-        back, opening = np.zeros(self._states) if future is None else future, self._first.counted
+        back = np.zeros(self._states)
         for stretch, run, parts in reversed(legs):
-            tick, into = stretch.tick, posteriors[stretch.first : stretch.last]
             if self._whole:
                 back = bands.pruned(back, run.end)
                 run = bands.only(parts, back) or run
-            if not len(run.kept):
-                run = self._forward(stretch, evidence, run.start, slots=tick.circuit.kept)
-            own = counts[:opening] if tick is self._first else counts[opening:]
-            while True:
-                added, inputs = np.zeros_like(own), evidence.inputs(stretch, run.mode)
-                values = tick.values(run.mode)
-                if sweeps.backward(tick.circuit, inputs, run.mode, values, back, run.kept, into, added):
-                    break
-                run = self._forward(stretch, evidence, run.start, LOGS, slots=tick.circuit.kept)
-            own += added
+            self._backward(stretch, evidence, run, back, posteriors[stretch.first : stretch.last], counts)
         assert message is not None
         return Sweep(posteriors, math.fsum(logs), message, counts)
+
+    def moves(self) -> list[Run]:
+        """The first tick, and then a later one from each state of the one cluster, with no evidence."""
+        starts = [None, *np.where(np.eye(self._states), 0, -np.inf)]
+        return [
+            self._forward(stretch, self._blank, start, slots=stretch.tick.circuit.kept)
+            for stretch, start in zip(self._single_ticks(), starts, strict=False)
+        ]
+
+    def shared_out(self, moves: Sequence[Run], slopes: Floats, uses: Floats) -> Floats:
+        """The counts that `moves` stand for, given how often each is made and [move, state] the log of the
+        likelihood's slope by where it ends."""
+        counts, spare = self.no_counts(), np.empty((1, self.starts[-1]))
+        for stretch, run, slope, used in zip(self._single_ticks(), moves, slopes, uses, strict=False):
+            if used:
+                self._backward(stretch, self._blank, run, slope - slope.max(), spare, counts, used)
+        return counts
 
     def lagged(self, likelihoods: Sequence[Likelihoods], lag: int) -> Sweep:
         """Each tick given the evidence up to `lag` ticks after it. There are more ticks than that."""
@@ -240,6 +247,38 @@ class Interface:
             sweeps.trace(circuit, inputs, mode, values, messages, random.random(part.shape[:2]), states, part)
             chosen[:, stretch.first : stretch.last] = part
         return chosen, math.fsum(logs)
+
+    @cached_property
+    def _blank(self) -> _Evidence:
+        return _Evidence(
+            [Likelihoods(np.zeros((1, each)), np.zeros(1, np.int64)) for each in np.diff(self.starts)]
+        )
+
+    def _single_ticks(self) -> Iterator[_Stretch]:
+        return chain([_Stretch(self._first, 0, 1)], repeat(_Stretch(self._later, 0, 1)))
+
+    def _backward(
+        self,
+        stretch: _Stretch,
+        evidence: _Evidence,
+        run: Run,
+        back: Floats,
+        into: Floats,
+        counts: Floats,
+        times: float = 1.0,
+    ) -> None:
+        """Take the message `back` through a stretch that a run has crossed, and add to the counts."""
+        tick, opening = stretch.tick, self._first.counted
+        if not len(run.kept):
+            run = self._forward(stretch, evidence, run.start, slots=tick.circuit.kept)
+        while True:
+            added, inputs = np.zeros(tick.counted), evidence.inputs(stretch, run.mode)
+            if sweeps.backward(
+                tick.circuit, inputs, run.mode, tick.values(run.mode), back, run.kept, into, added
+            ):
+                break
+            run = self._forward(stretch, evidence, run.start, LOGS, slots=tick.circuit.kept)
+        counts[slice(opening) if tick is self._first else slice(opening, None)] += times * added
 
     def _windows(
         self, stretch: _Stretch, evidence: _Evidence, start: Floats | None, lag: int, into: Floats
