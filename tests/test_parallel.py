@@ -32,7 +32,7 @@ def test_results_come_in_order_and_jobs_are_taken_lazily(processes):
 
 def test_a_local_worker_that_dies_is_told_of():
     with pytest.raises(cprm.Error, match="a worker was killed"):
-        list(Executor(2, processes=True).map(os._exit, [9]))
+        list(Executor(2, processes=True).map(os._exit, [9, 9]))
 
 
 def test_no_scheduler_is_told_of(monkeypatch):
@@ -98,3 +98,7 @@ def test_a_corpus_is_the_same_though_a_worker_is_killed_midway(cluster, tmp_path
     assert not killed.is_running()
     assert rows == list(cprm.read_corpus(tmp_path / "in.jsonl", workers=2))
     assert len(rows) == 200
+
+
+def test_one_job_starts_no_process():
+    assert list(Executor(2, processes=True).map(lambda _: os.getpid(), [0])) == [os.getpid()]

@@ -70,6 +70,8 @@ def test_sums_with_a_chart_and_a_progress_bar(tmp_path):
         (("story.txt", "--keep", "id"), "--keep is for corpora"),
         (("news.csv", "--html"), "--html is for one text"),
         (("news.csv", "--chart", "a.svg"), "need --sum"),
+        (("news.csv", "--sum", "day", "--chart", "a.png"), "End its name with .svg"),
+        (("news.csv", "--sum", "day", "--format", "tsv"), "--format is for the rows"),
     ],
 )
 def test_an_option_is_never_ignored(cli, arguments, said):

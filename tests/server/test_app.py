@@ -1,15 +1,17 @@
 import json
 import math
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 import pytest
 
 import cprm
-from cprm.limits.server import BODY_BYTES, TEXT_CHARACTERS
+from cprm.limits.server import BODY_BYTES, CONNECTIONS, TEXT_CHARACTERS
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 TEXT = "Peru is stumbling, but Chile has recovered."
@@ -219,3 +221,16 @@ def test_warnings_reach_every_client(server):
         assert status == 201 and "read as weights" in opened["warnings"][0]
     assert "warnings" not in server.post(f"/api/models/{opened['id']}/query")[1]
     assert "read as weights" in server.post(f"/page/models/{opened['id']}")[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux bounds it")
+def test_a_workers_memory_is_bounded(server):
+    assert server.post("/api/read", text="")[0] == 200
+    assert 4 << 30 in [each.rlimit(psutil.RLIMIT_DATA)[0] for each in server.process.children()]
+
+
+def test_connections_past_the_limit_are_turned_away(hasty_server):
+    with ExitStack() as stack:
+        for _ in range(CONNECTIONS):
+            stack.enter_context(socket.create_connection(("127.0.0.1", hasty_server.port), 10))
+        assert hasty_server.send("GET", "/api/examples")[0] == 503

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from cprm.cli.models import Knowledge
 from cprm.extras import extra
 from cprm.limits.server import IDLE_SECONDS, SECONDS
 
@@ -17,9 +18,7 @@ def serve(
     allow_host: Annotated[
         list[str] | None, Option(metavar="NAME", help="A further name that it is reached by. Repeatable.")
     ] = None,
-    knowledge: Annotated[
-        list[str] | None, Option("--knowledge", "-k", help="A further .cprm file. May be repeated.")
-    ] = None,
+    knowledge: Knowledge = None,
     workers: Annotated[int, Option(min=1, help="Processes that answer.")] = 2,
     timeout: Annotated[float, Option(min=0.1, max=86400, help="Seconds for one request.")] = SECONDS,
     expire: Annotated[float, Option(min=0.1, help="Seconds that an unused session lasts.")] = IDLE_SECONDS,
