@@ -61,3 +61,9 @@ def test_mistakes_name_their_line(tmp_path, line, message):
     with pytest.raises(cprm.Error, match=message) as caught:
         load(tmp_path, CLEAN + line)
     assert caught.value.line == 7
+
+
+def test_names_that_look_like_numbers_are_saved(tmp_path):
+    theory = cprm.Theory.parse('P("1e5"), P(".5"), P(and)')
+    cprm.save(theory, tmp_path / "t.genprob")
+    assert cprm.load(tmp_path / "t.genprob").solve()[0].true_atoms == theory.solve()[0].true_atoms

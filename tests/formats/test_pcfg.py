@@ -60,3 +60,21 @@ def test_treebank_labels_survive_saving(tmp_path):
 def test_broken_trees(tmp_path, text, message):
     with pytest.raises(cprm.Error, match=message):
         load(tmp_path, text, "t.mrg")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("g.cfg", "%start S\n%start T\nS -> 'a'\nT -> 'b'", "line 2: the start symbol is S already"),
+        ("t.trees", "(\n  S (N dogs) (V bark))", "line 2: the bracket before 'S' has no label"),
+    ],
+)
+def test_what_would_be_misread_is_refused(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(cprm.Error, match=message):
+        cprm.load(tmp_path / name)
+
+
+def test_accents_typed_as_separate_characters(tmp_path):
+    (tmp_path / "g.cfg").write_text("S -> 'caf\u00e9' '!'", encoding="utf-8")
+    assert cprm.load(tmp_path / "g.cfg").parse("Cafe\u0301!")

@@ -8,7 +8,9 @@ from grammar.random_grammars import random_grammar
 import cprm
 from cprm.genprob.theory import Theory
 from cprm.grammar.heads import head_child
+from cprm.grammar.meanings import Labels
 from cprm.grammar.trees import Tree
+from cprm.logic.terms import Term
 
 EXAMPLES = Path(__file__).parents[2] / "examples/genprob"
 ENGLISH, BUG, SENSES = (
@@ -127,3 +129,10 @@ def test_a_theory_that_allows_no_parse_says_why():
 def test_misuse_of_the_sentences_predicates(text, message):
     with pytest.raises(cprm.Error, match=message):
         ENGLISH.parse("she sleeps", theory=Theory.parse(text))
+
+
+def test_labels_are_one_only_where_the_theory_cannot_tell_them_apart():
+    theory = Theory.parse("Depends(?p, ?h, PP, ?any) => A(?p)\nDepends(?p, ?h, NP, ?label) => B(?label)")
+    plain = Labels(theory.conditionals)
+    for child, kinds in ("PP", 1), ("NP", 2):
+        assert len({plain(Term("Depends", ("w1", "w2", child, parent))) for parent in ("S", "VP")}) == kinds

@@ -208,3 +208,11 @@ def test_chains_that_miss_a_narrow_mode_do_not_claim_convergence():
     assert model.query()["H"] == pytest.approx(0.5)
     found = model.query(predicates="H", method="sampling", samples=64, workers=1)
     assert abs(found["H"] - 0.5) < 0.02 or not found.diagnostics["converged"]
+
+
+def test_a_question_about_many_independent_constants_is_exact():
+    builder = MarkovLogicBuilder().domain("t", range(100)).predicate("P(t)", "Q(t)")
+    theory = builder.formula("P(x)", -4).formula("Q(x)", 1).build()
+    both = 1 / (1 + math.exp(4)) / (1 + math.exp(-1))
+    found = theory.probability("EXIST x P(x) ^ Q(x)", exact=True)
+    assert found.probability == pytest.approx(1 - (1 - both) ** 100)

@@ -14,6 +14,7 @@ from cprm.genprob.conditionals import is_ground, places, variables_of
 from cprm.genprob.program import Program
 from cprm.genprob.state import Instance, State
 from cprm.limits import genprob as limits
+from cprm.logic.facts import Facts
 from cprm.logic.rules import Matcher
 from cprm.logic.terms import Term, Var, match, substitute
 
@@ -27,14 +28,13 @@ def harmless(
     state: State, postponed: Iterable[Instance], asked: Sequence[Term], ignored: frozenset[Clause]
 ) -> bool:
     """Whether these instances and all that follows cost nothing, break nothing and match nothing `asked`."""
-    program, matcher = state.program, Matcher(state.program.rules)
+    program = state.program
     patterns = (*asked, *(atom for clause in program.clauses for atom in clause.premises))
     inner = (value for atom in patterns for _, value in places(atom))
     if any(isinstance(value, Term) and not is_ground(value) for value in inner):
         return False
     state.spend(len(state.facts))
-    for atom in state.facts:
-        matcher.facts.add(atom)
+    matcher = Matcher(program.rules, Facts(state.facts, state.tick))
     known = {member for _, member in state.named} | {
         value for atom in state.facts for _, value in places(atom)
     }

@@ -10,7 +10,7 @@ from typing import Any
 
 from cprm.genprob.conditionals import New, is_ground, places
 from cprm.genprob.program import Way, blurred, varying
-from cprm.genprob.state import State, Step, check_size
+from cprm.genprob.state import State, Step
 from cprm.logic.graphs import reached
 from cprm.logic.terms import Term, match
 
@@ -24,7 +24,7 @@ def claims(state: State, goals: Iterable[Term]) -> Iterator[tuple[New, Any]]:
 
     def needs(pattern: Term) -> Iterator[Term]:
         state.spend()
-        check_size(pattern)
+        state.check_size(pattern)
         return (need for way in program.ways(pattern) for need in way.needs)
 
     for pattern in reached(map(blurred, goals), needs):

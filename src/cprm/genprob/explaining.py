@@ -21,7 +21,6 @@ from cprm.genprob.state import (
     State,
     Step,
     chained,
-    check_size,
     distinct,
     items,
 )
@@ -166,7 +165,7 @@ class Explanations:
         ):
             return []
         if depth > _SHALLOW:
-            check_size(goal)
+            state.check_size(goal)
         if not ground and state.facts:
             shared += [bindings | each for each in state.facts.join([goal])]
         children = [child for each in shared for child in self._finish(node, each, rest)]
@@ -219,7 +218,7 @@ class Explanations:
 
     def _groundings(self, node: _Node, all_new: bool = False) -> Iterator[tuple[dict[Var, Any], list[New]]]:
         """Each way to give objects to the variables that are left. A fresh one may stay, for `_commit`."""
-        ranges, assumed = list(self._variables.items()), []
+        ranges, assumed = list(self._variables.items()), list[Term]()
         for use in items(node.uses):
             assumed += use.atoms if use.clause is None else ()
             for name, own in use.names:

@@ -5,12 +5,12 @@ Searched apart, their costs add up where the work would otherwise multiply.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import product
+from contextlib import contextmanager, suppress
+from itertools import count, product
 from typing import Any, NamedTuple, TypeVar
 
 from cprm.genprob.conditionals import is_ground, variables_of
-from cprm.genprob.state import Agenda, Instance, State, chained, distinct, items
+from cprm.genprob.state import Agenda, Instance, OutOfStepsError, State, chained, distinct, items
 from cprm.limits import genprob as limits
 from cprm.logic.facts import Facts
 from cprm.logic.graphs import Links, reached
@@ -134,9 +134,13 @@ def split(
 
 def _possible(state: State) -> tuple[list[Instance], Facts] | None:
     """The instances and the atoms of all models together, and some more."""
-    matcher = Matcher(state.program.rules)
-    for atom in state.facts:
-        matcher.facts.add(atom)
+    ticks = count()
+
+    def tick() -> None:
+        if next(ticks) > limits.GROUNDED // 2:
+            raise OutOfStepsError
+
+    matcher = Matcher(state.program.rules, Facts(state.facts, tick))
     found = [each for each, _ in (*items(state.agenda.choices), *items(state.agenda.negated))]
 
     def atoms() -> Iterator[Term]:
@@ -145,13 +149,15 @@ def _possible(state: State) -> tuple[list[Instance], Facts] | None:
         for instance in found:
             yield from instance.ground(atom for each in instance.clause.outcomes for atom in each.atoms)
 
-    for count, atom in enumerate(atoms()):
-        if count + len(found) > limits.GROUNDED:
-            return None
-        for clause, bindings in matcher.add(atom):
-            if distinct(clause, bindings):
-                found.append(Instance(clause, tuple(bindings[each] for each in clause.keys)))
-    return found, matcher.facts
+    with suppress(OutOfStepsError):
+        for number, atom in enumerate(atoms()):
+            if number + len(found) > limits.GROUNDED:
+                return None
+            for clause, bindings in matcher.add(atom):
+                if distinct(clause, bindings):
+                    found.append(Instance(clause, tuple(bindings[each] for each in clause.keys)))
+        return found, matcher.facts
+    return None
 
 
 def _assumable(state: State) -> Iterator[Term]:

@@ -127,7 +127,7 @@ class Program:
     @cached_property
     def recursive(self) -> frozenset[str]:
         """Those that rest on a cycle of causes."""
-        sorter, done = TopologicalSorter(self._below), set()
+        sorter, done = TopologicalSorter(self._below), set[str]()
         with suppress(CycleError):
             sorter.prepare()
         while ready := sorter.get_ready():

@@ -119,7 +119,8 @@ class Search:
         if goals := self._urgent():
             return self._choose(goals) if len(goals[0].options) > 1 else self._explain(goals)
         agenda.plan = None
-        last = []  # What a demand could claim waits until the other choices have raised theirs.
+        # What a demand could claim waits until the other choices have raised theirs.
+        last: list[tuple[Instance, int]] = []
         while agenda.choices:
             entry, agenda.choices = agenda.choices
             if not self._matters(entry[0]):

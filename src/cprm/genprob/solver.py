@@ -77,7 +77,10 @@ class Solver:
         return Models(models, exact, None if models else self.failure() if exact else _AT_LIMIT)
 
     def sums(self, questions: Sequence[Question] | None, tolerance: float) -> Sums:
-        sums = weigh(self.state, questions, tolerance) if self._consistent else None
+        try:
+            sums = weigh(self.state, questions, tolerance) if self._consistent else None
+        except OutOfStepsError:
+            sums, self.state.left = None, -1
         if sums is None:
             cause, _, remedy = (_AT_LIMIT if self.state.left < 0 else self.failure()).rpartition(". ")
             raise Error(cause, remedy)

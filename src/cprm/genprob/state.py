@@ -8,6 +8,7 @@ from cprm.genprob.clauses import Atoms, Clause
 from cprm.genprob.conditionals import Conditional, New, places
 from cprm.genprob.program import Program
 from cprm.limits import genprob as limits
+from cprm.logic.facts import Facts
 from cprm.logic.rules import Matcher
 from cprm.logic.terms import Term, Var, substitute
 
@@ -106,7 +107,7 @@ class State:
         self.program, self.agenda = program, Agenda()
         self.left = steps
         """Of the steps that the search may take."""
-        self._matcher = Matcher(program.rules)
+        self._matcher = Matcher(program.rules, Facts(tick=self.tick))
         self.facts = self._matcher.facts
         self.reasons: dict[Term, Step | None] = {}
         """The first step that made each atom true. The atoms of sorts have none."""
@@ -174,7 +175,7 @@ class State:
             guess |= bindings[each] is not own
         atoms = tuple([substitute(atom, bindings) for atom in outcome.atoms])
         if clause.creates:
-            check_size(*atoms)
+            self.check_size(*atoms)
         if not source.causal and (wanted := tuple(filter(self.program.caused, atoms))):
             self.demand(Demand((wanted,), instance, source))
             atoms = tuple(atom for atom in atoms if atom not in wanted)
@@ -230,6 +231,15 @@ class State:
         self.left -= steps
         if self.left < 0:
             raise OutOfStepsError
+
+    def check_size(self, *atoms: Term) -> None:
+        """An atom past the limit ends the search, as running out of steps does."""
+        if any(sum(1 for _ in places(atom)) > limits.ATOM for atom in atoms):
+            self.spend(self.left + 1)
+
+    def tick(self) -> None:
+        """Joins take steps too: one alone can have more instances than memory holds."""
+        self.spend(4)
 
     def mark(self) -> Mark:
         return Mark(self.agenda.copy(), tuple(map(len, self._trails())))
@@ -305,11 +315,6 @@ class State:
                 atoms += step.premises
                 if step.instance is None:
                     blamed.add(atom)
-
-
-def check_size(*atoms: Term) -> None:
-    if any(sum(1 for _ in places(atom)) > limits.ATOM for atom in atoms):
-        raise OutOfStepsError
 
 
 def distinct(clause: Clause, bindings: dict[Var, Any]) -> bool:

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 
 from cprm.genprob.parts import Part
 from cprm.genprob.questions import Question
-from cprm.genprob.state import Instance, State, items
+from cprm.genprob.state import Instance, OutOfStepsError, State, items
 from cprm.inference.graph import FactorGraph, Floats
 from cprm.inference.junction import ImpossibleError, JunctionTree, TooLargeError
 from cprm.limits import genprob as limits
@@ -42,7 +42,7 @@ def best_choices(state: State, part: Part, k: int) -> list[dict[Instance, int]] 
 
 def probabilities(state: State, part: Part, questions: Sequence[Question]) -> list[float] | None:
     """None if the tables would be too large, or there is no model."""
-    with suppress(TooLargeError, ImpossibleError):
+    with suppress(TooLargeError, ImpossibleError, OutOfStepsError):
         graph = _Graph(state, part)
         tests = [graph.question(each) for each in questions]
         marginals = graph.tree().marginals()

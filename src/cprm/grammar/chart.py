@@ -43,6 +43,7 @@ class Chart:
             grammars.WORDS,
             math.isqrt(2 * grammars.CELLS // symbols),
             int((6 * grammars.WORK / (rules + 1)) ** (1 / 3)),
+            math.isqrt(int(2 * grammars.WORK / len(tables.best.tops))),
         )
         limits.check("words for this grammar", length, longest, "Parse one sentence at a time.")
         self.tables, self.root = tables, (0, 0, length)
@@ -68,7 +69,7 @@ class Chart:
 
         Each one, once given, offers those that differ from it first at one node, by that node's next edge.
         """
-        order = count()
+        order, given = count(), 0
         offers: list[Any] = [(0.0, 0, None, (self.root, None), 0)] if self.log_probability > -math.inf else []
         while offers:
             regret, _, done, todo, rank = heappop(offers)
@@ -84,6 +85,9 @@ class Chart:
             while done:
                 edge, done = done
                 edges.append(edge)
+            limits.check(
+                "phrases in these parses", given := given + len(edges), grammars.PHRASES, "Ask for fewer."
+            )
             yield self.log_probability - regret, edges
             for done, todo, rank, edge in passed:
                 if other := self.edge(todo[0], rank):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from cprm import limits
 from cprm.errors import Error, unknown, whole
@@ -79,12 +80,14 @@ class Grammar:
         return [
             self.spelling(piece)
             for chunk in text.split()
-            for piece in ([chunk] if self.spelling(chunk) in self.words else _PIECE.findall(chunk))
+            for piece in (
+                [chunk] if self.spelling(chunk) in self.words else _PIECE.findall(normalize("NFC", chunk))
+            )
         ]
 
     def spelling(self, word: str) -> str:
         """The word as the grammar has it, if that is in lower case or as treebanks write it."""
-        plain = word.replace("\u2019", "'")
+        plain = normalize("NFC", word).replace("\u2019", "'")
         spellings = (word, plain, plain.lower(), BRACKETS.get(word, word))
         return next((each for each in spellings if each in self.words), word)
 

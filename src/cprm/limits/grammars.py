@@ -7,9 +7,11 @@ WORDS = 1000
 CELLS = 1 << 27
 """Scores in the chart: spans times symbols."""
 WORK = 2e10
-"""Steps to fill the chart: splits of spans times rules."""
+"""Steps to fill the chart: splits of spans times rules, or spans times unary chains."""
 PARSES = 100_000
 """Asked for at once."""
+PHRASES = 5_000_000
+"""In all the parses that are given at once, with the parts of long rules."""
 DEPTH = 3000
 """Levels of brackets in a tree."""
 SOLVER_STEPS = 5_000_000

@@ -9,16 +9,20 @@ recogniser's. `joins` is for many facts that are all known beforehand.
 ['cy']
 """
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence, Set
 from typing import Any
 
 from cprm.logic.terms import Bindings, Term, Var, match, substitute, variables
+
+TICK = 16
 
 
 class Facts:
     """Atoms, in the order in which they were added. Do not change it while a query is being iterated."""
 
-    def __init__(self, atoms: Iterable[Term] = ()) -> None:
+    def __init__(self, atoms: Iterable[Term] = (), tick: Callable[[], None] = lambda: None) -> None:
+        """Joins call `tick` once for every `TICK` atoms that they try. It can stop one by raising."""
+        self._tick, self._tried = tick, 0
         self._atoms: dict[Term, None] = {}
         self._index: dict[Hashable, dict[Term, None]] = {}
         for atom in atoms:
@@ -66,6 +70,9 @@ class Facts:
                 best, fewest = at, candidates
         rest = [*patterns[:best], *patterns[best + 1 :]]
         for atom in fewest or ():
+            self._tried += 1
+            if not self._tried % TICK:
+                self._tick()
             if (found := match(patterns[best], atom, bindings)) is not None:
                 yield from self.join(rest, found) if rest else (found,)
 

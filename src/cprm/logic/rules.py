@@ -33,8 +33,9 @@ class Rules(Generic[Rule]):
 
 
 class Matcher(Generic[Rule]):
-    def __init__(self, rules: Rules[Rule]) -> None:
-        self.facts = Facts()
+    def __init__(self, rules: Rules[Rule], facts: Facts | None = None) -> None:
+        """The instances that the `facts` have already are not given."""
+        self.facts = Facts() if facts is None else facts
         self._rules = rules
 
     def add(self, atom: Term) -> list[tuple[Rule, dict[Var, Any]]]:

@@ -136,14 +136,22 @@ class Converter:
         if conjunction:
             return self._joined([self._form(*part) for part in parts])
         forms: list[_Form] = []
-        size = length = 1
+        size, length, named = 1, 1, False
         for part in parts:
-            forms.append([] if self._hides and part[0] in self._names else self._form(*part))
-            if self._hides and (part[0] in self._names or size * len(forms[-1]) > max(size, _SMALL)):
-                forms[-1] = [((substitute(self._name(part[0]), part[2]), part[1]),)]
-            size, length = size * len(forms[-1]), length + max(map(len, forms[-1]), default=0)
+            form = None if self._hides and part[0] in self._names else self._form(*part)
+            if form is None or (self._hides and size * len(form) > max(size, _SMALL)):
+                form, named = self._named(*part), True
+            forms.append(form)
+            size, length = size * len(form), length + max(map(len, form), default=0)
             self._check(size * length)
+        if named:  # Several long clauses over the same atoms would be too wide for the junction tree.
+            forms = [
+                self._named(*part) if form[1:] else form for part, form in zip(parts, forms, strict=True)
+            ]
         return self._distributed(forms)
+
+    def _named(self, formula: Term, sign: bool, values: dict[Var, Any]) -> _Form:
+        return [((substitute(self._name(formula), values), sign),)]
 
     def _name(self, formula: Term) -> Term:
         """A hidden atom that is true exactly when the formula is."""

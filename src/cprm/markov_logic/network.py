@@ -1,6 +1,7 @@
 """A theory grounded on some evidence, and the answers about it in the user's names."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -43,10 +44,12 @@ class GroundNetwork:
     ) -> None:
         self._world, self._formulas, self._lifted = world, formulas, clauses
         self.clauses = ground(world, formulas, clauses).clauses
-        self._asked: dict[str, Integers] = {}
+        matching: dict[str, list[Integers]] = defaultdict(list)
         for pattern in asked:
-            keys, earlier = self._matching(pattern), self._asked.get(pattern.functor)
-            self._asked[pattern.functor] = keys if earlier is None else np.union1d(earlier, keys)
+            matching[pattern.functor].append(self._matching(pattern))
+        self._asked = {
+            name: np.unique(np.concatenate(each)) if each[1:] else each[0] for name, each in matching.items()
+        }
 
     def query(self, **options: Unpack[Options]) -> AtomPosterior:
         wanted = np.zeros(self._world.atoms, np.bool_)
@@ -149,4 +152,4 @@ def settings(options: Options) -> solving.Settings:
         if options.get("exact"):
             raise Error(f"{method} is not exact", "Ask for one or the other.")
         given["memory"] = 0
-    return solving.Settings(**given)  # type: ignore[arg-type]
+    return solving.Settings(**given)

@@ -132,6 +132,12 @@ def test_packages(project):
         ("IMPORT_PATHS src", "line 1: cannot read"),
         ("IMPORT_PATHS = src\nPACKAGE_NAME = top", "a.grm, line 1: unknown package 'gone'"),
         ("", "defines nothing"),
+        ("IMPORT_PATHS = src\nTOKENS_PATH = a.tokens", "line 2: unknown setting 'TOKENS_PATH'"),
+        ("IMPORT_PATHS = src\nIMPORT_PATHS = more", "line 2: IMPORT_PATHS is set twice"),
+        (
+            "EXAMPLE_SENTENCES ::==\n a\nIMPORT_PATHS ::==\n src\n;",
+            "line 1: the list EXAMPLE_SENTENCES has no",
+        ),
     ],
 )
 def test_mistakes_in_settings(project, text, message):
