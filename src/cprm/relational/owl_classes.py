@@ -5,15 +5,17 @@ class that the domains and ranges of its facts imply, and a slot is required onl
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cprm import limits
 from cprm.errors import unknown
 from cprm.limits.rdf import ANCESTORS
 from cprm.logic.ontology import Hierarchy
 from cprm.prose import some
-from cprm.relational.builder import RelationalBuilder
 from cprm.relational.owl import OwlOntology, Property, Restriction, Union
+
+if TYPE_CHECKING:
+    from cprm.relational.builder import RelationalBuilder
 
 THING = "Thing"
 """Above all classes, if some slot can be on or to anything."""
@@ -63,7 +65,9 @@ class Import:
             if names
         ]
 
-    def builder(self, tables: Mapping[str, Any]) -> RelationalBuilder:
+    def builder(self, tables: Mapping[str, Any]) -> "RelationalBuilder":
+        from cprm.relational.builder import RelationalBuilder  # A summary needs no engine.
+
         facts = self._facts()
         classes = self._classes(facts)
         self._types = Hierarchy({kind: tuple(above) for kind, above in self._parents.items()})
@@ -93,7 +97,7 @@ class Import:
                 self._add_slots(builder, of, list(kinds), members)
         return builder
 
-    def _add_attributes(self, builder: RelationalBuilder, tables: Mapping[str, Any]) -> None:
+    def _add_attributes(self, builder: "RelationalBuilder", tables: Mapping[str, Any]) -> None:
         listed = (each for each in self._properties.values() if each.values)
         attributes = {
             f"{owner}.{each.name}": each.values for each in listed for owner in self._owners[each.name]
@@ -150,7 +154,7 @@ class Import:
 
     def _add_slots(
         self,
-        builder: RelationalBuilder,
+        builder: "RelationalBuilder",
         of: Property,
         kinds: Sequence[str],
         members: Mapping[str, Sequence[Mapping[str, Sequence[str]]]],

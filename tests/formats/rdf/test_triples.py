@@ -97,3 +97,12 @@ def test_a_file_past_the_limit_is_not_parsed(load, monkeypatch):
     monkeypatch.setattr("cprm.limits.rdf.BYTES", 99)
     with pytest.raises(cprm.Error, match="too many bytes of RDF"):
         load("?" * 100)
+
+
+def test_a_misspelt_boolean_is_not_false(load):
+    text = """@prefix : <urn:x#> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+        :old <http://www.w3.org/2000/01/rdf-schema#range> xsd:boolean .
+        :rex a :Dog; :old "{}"^^xsd:boolean ."""
+    assert load(text.format("1"), "o.ttl").individuals["rex"].facts == {"old": ["true"]}
+    with pytest.raises(cprm.Error, match="maybe"):
+        load(text.format("maybe"), "o.ttl").to_model()

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from fuzz.trials import target
 
 import cprm
@@ -123,10 +124,11 @@ def use(thing):
     cprm.save(thing, "saved.pnml")
     with suppress(cprm.Error):
         clock = thing.step_clock()
-        clock.declared()
+        clock.draw(clock.declared(), np.random.default_rng(0))
     thing.state_space(max_states=2000).to_dict()
     if all(each.delay.law == "exponential" for each in thing.transitions if each.delay):
         thing.steady_state(max_states=2000).to_dict()
+        thing.transient(1, max_states=200).to_dict(), thing.reach("deadlock", max_states=2000).to_dict()
     return thing.simulate(1e-300, runs=2, workers=1).to_dict()
 
 
@@ -163,7 +165,9 @@ def net_expression(path):
     expressions.parse(expressions.write(expressions.parse(text)))
     shop = cprm.load("examples/repair_shop.cprm")
     steady = shop.steady_state()
-    steady.mean(text), steady.probability(text), shop.reach(text).to_dict(), steady.tokens(text)
+    steady.mean(text), steady.probability(text), shop.reach(text).to_dict()
+    with suppress(cprm.Error):
+        steady.tokens(text)
     shop.simulate(5, runs=2, workers=1, observe=[text]).to_dict()
 
 

@@ -1,5 +1,6 @@
 """`cprm learn rates`: the rates, weights and tables of a net or a coordinated model."""
 
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -51,12 +52,15 @@ def rates(
     given = {
         name: value for name, value in locals().items() if name not in ("model", "data", "output", "as_json")
     }
-    from cprm.coordinated.learning import learn
     from cprm.formats import load, save, table
     from cprm.show.logs import show
+    from cprm.xschema import Net
 
     tables = [table.read(each) if each == "-" else load(each) for each in data]
-    learned: Any = learn(load(model), tables, **log_options(**given))
+    learn: Any = Net.learn
+    if not isinstance(written := load(model), Net):  # A plain net need not wait for these engines to load.
+        learn = import_module("cprm.coordinated.learning").learn
+    learned = learn(written, tables, **log_options(**given))
     if output is not None:
         save(learned, output)
     print_json(learned.fit.to_dict()) if as_json else print(show(learned.fit), end="")

@@ -1,6 +1,7 @@
 """RDF/XML and Turtle to triples, in the order of the file. Nothing is fetched."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -101,11 +102,14 @@ class Triples(Graph):
         limits.check("bytes of RDF", len(content), rdf_limits.BYTES, "Split the file.", self.at)
         base = URIRef(Path(path).absolute().as_uri())
         try:
-            if _XML.match(content):
-                root = _root(content, self.at)
-                sax.saxify(root, _Handler(self, root, base))
-            else:
-                self.parse(data=re.sub("\r\n?", "\n", read_text(path)), format="turtle", publicID=base)
+            with warnings.catch_warnings():
+                # It would make a Boolean such as "yes" false. After an error it keeps the text.
+                warnings.filterwarnings("error", "Parsing weird boolean")
+                if _XML.match(content):
+                    root = _root(content, self.at)
+                    sax.saxify(root, _Handler(self, root, base))
+                else:
+                    self.parse(data=re.sub("\r\n?", "\n", read_text(path)), format="turtle", publicID=base)
         except BadSyntax as error:
             cause = f"the Turtle cannot be read ({error._why})"
             raise Error(

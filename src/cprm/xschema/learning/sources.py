@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import lsqr
 
 from cprm.errors import Error, unknown
 from cprm.prose import counted, some
@@ -78,6 +77,8 @@ def from_cases(
     # An imported net's rates are often all 1, whatever the unit of time. Start at the pace of the log.
     expected, slopes = cases.passage.pace(*search.values(search.centre))
     if settings.iterations and events and expected and slopes.nnz and not 0.1 < events / expected < 10:
+        from scipy.sparse.linalg import lsqr
+
         search.centre[: search.size] += lsqr(slopes, np.full(slopes.shape[0], math.log(events / expected)))[0]
     values, table, fit = estimate(search, level, followed.notes)
     if log.activities:
