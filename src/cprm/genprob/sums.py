@@ -139,13 +139,14 @@ class _Sum:
         state = self._state
         if not finished or (key := identity(state, steps)) in self._seen:
             return
-        self._seen.add(key)
-        self._total = log_add(self._total, -state.agenda.cost)
         true: list[Question]
         if self._questions is None:
             true = [Question((atom,)) for atom in _named(atom for step in steps for atom in step.atoms)]
         else:
             true = [each for each in self._questions if each.holds(state.facts)]
+        # Only now, since the steps can run out in a question.
+        self._seen.add(key)
+        self._total = log_add(self._total, -state.agenda.cost)
         for each in true:
             self._parts[each] = log_add(self._parts.get(each, -math.inf), -state.agenda.cost)
 
