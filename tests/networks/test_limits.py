@@ -32,6 +32,7 @@ def uai(tmp_path, text):
         (lambda _: coins(2).build().sample(1 << 28), "result: the limit is 268,435,456"),
         (lambda _: coins(1, 3000).build().query_many({"0": [None] * 90_000}), "probabilities in a result"),
         (lambda _: coins(3000).build().learn({"0": ["0"] * 90_000}), "cells in a table of cases"),
+        (lambda _: coins(1).factor("0", [1e308] * 2).build().query(method="sampling"), "weights above"),
         (lambda _: coins(1).build().learn({"0": ["0"]}, prior=1e308), "prior cannot be"),
     ],
 )

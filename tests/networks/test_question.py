@@ -123,3 +123,8 @@ def test_a_long_conflict_is_not_searched_to_its_end():
     network, names = alarm_of(300)
     with pytest.raises(cprm.Error, match="p299=no, any=yes and up to 281 more cannot happen together"):
         network.query(dict.fromkeys(names, "no") | {"any": "yes"})
+
+
+def test_a_missing_cell_is_no_evidence():
+    network, _ = alarm_of(2)
+    assert network.query({"p0": float("nan"), "p1": "no"}).to_dict() == network.query({"p1": "no"}).to_dict()

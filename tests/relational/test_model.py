@@ -201,3 +201,8 @@ def test_the_mode_of_more_instances_than_a_table_lists(count):
             expected[np.argmax(counts)] += ways * (chances**counts).prod()
     posterior = builder.instance("b", "B", all="a").build().query(exact=True)
     assert list(posterior["b.mode"].values()) == pytest.approx(expected)
+
+
+def test_classes_alone_cannot_be_sampled():
+    with pytest.raises(cprm.Error, match="no variables"):
+        RelationalBuilder().attribute("A.x", table=[0.5, 0.5]).build().sample(1)

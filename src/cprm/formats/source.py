@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from cprm.errors import Error, Location
 from cprm.formats.files import PathLike, read_bytes
 from cprm.inference.graph import Floats
-from cprm.networks import BayesianNetwork
-from cprm.networks.builder import Locator
-from cprm.networks.rows import RowError
+
+if TYPE_CHECKING:
+    from cprm.networks import BayesianNetwork
+    from cprm.networks.builder import Locator
 
 QUOTED = r'"(?:[^"\\]++|\\[\s\S])*+"'
 _ESCAPES = {"n": "\n", "r": "\r", '"': '"', "\\": "\\"}
@@ -28,13 +30,13 @@ class Source:
         # Old files have Latin-1 in comments and labels, which do not matter. The builder refuses it in names.
         text = read_bytes(path).decode("utf-8-sig", "surrogateescape")
         if "\0" in text:
-            raise Error("the file is not UTF-8 text", "Save it as UTF-8.")
+            raise Error("the file is not UTF-8 text", "Save it as UTF-8.", Location(self.file))
         self.text = text.replace("\r\n", "\n").replace("\r", "\n")
 
     def where(self, offset: int) -> Location:
         return Location(self.file, self.text.count("\n", 0, offset) + 1)
 
-    def locator(self, offset: int, numbers: int | None = None) -> Locator:
+    def locator(self, offset: int, numbers: int | None = None) -> "Locator":
         """For a definition at `offset`, whose table begins at the offset `numbers`."""
 
         def locate(entry: int | None) -> Location:
@@ -67,6 +69,8 @@ def numbers(words: list[str]) -> Floats:
     try:
         return np.array(words, np.float64)
     except ValueError:
+        from cprm.networks.rows import RowError
+
         for entry, word in enumerate(words):
             try:
                 float(word)
@@ -109,8 +113,10 @@ def identifiers(names: Iterable[str], first: str = "[A-Za-z]") -> dict[str, str]
     return chosen
 
 
-def bayesian(thing: object, format_name: str) -> BayesianNetwork:
+def bayesian(thing: object, format_name: str) -> "BayesianNetwork":
     """The thing, if a format of Bayesian networks can hold it."""
+    from cprm.networks import BayesianNetwork
+
     if not isinstance(thing, BayesianNetwork):
         raise Error(
             f"{format_name} holds a Bayesian network, not a {type(thing).__name__}",

@@ -24,6 +24,8 @@ _TRIAL = 40
 """A trial takes one in this many of the samples."""
 _AFFORDABLE = 5e7
 """Draws of one variable: a few seconds."""
+_HEAVIEST = 1e300
+"""The sum of a table must stay finite."""
 _SEARCHERS, _MOST_SEARCHERS = 16, 256
 _TEMPERATURES = (*np.geomspace(1, 0.05, 200), 1e-9, 1e-9, 1e-9)
 
@@ -43,6 +45,10 @@ class Approximator:
     def __init__(
         self, graph: FactorGraph, evidence: Evidence, order: Integers, seed: int = 0, workers: int | None = 1
     ) -> None:
+        if not len(order):
+            raise Error("the model has no variables", "Declare some instances.")
+        if graph.values.max() > _HEAVIEST:
+            raise Error(f"weights above {_HEAVIEST:g} cannot be approximated", "Scale their tables down.")
         self._graph, self._order, self._seed = graph, order, seed
         self._executor = Executor(workers)
         self._domains = restrict(graph, case_of(graph, evidence)[0], int(graph.table_sizes().max()), True)

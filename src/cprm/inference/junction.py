@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cprm.errors import Error
 from cprm.inference.decoding import Collected, best_first, collect_exactly, decode, states_of
 from cprm.inference.domains import restrict
 from cprm.inference.graph import FactorGraph, Floats, Integers
 from cprm.inference.ordering import search_order
 from cprm.inference.plan import Plan, build_plan, measure
 from cprm.inference.propagation import propagate
+from cprm.inference.refusals import ImpossibleError as ImpossibleError
+from cprm.inference.refusals import TooLargeError as TooLargeError
+from cprm.inference.refusals import in_bytes as in_bytes
 from cprm.limits.networks import MEMORY_BYTES
 
 Evidence = Mapping[int, int] | None
@@ -24,17 +26,6 @@ _PRUNING_PAYS = 6
 """Multiplications for each entry of the factors from which it pays to look for impossible states."""
 _DRAWS = 1 << 20
 _NO_COUNTS = np.empty(0)
-
-
-class ImpossibleError(Error):
-    """The evidence has probability zero."""
-
-    def __init__(self, cause: str = "the evidence is impossible", remedy: str = "Check it.") -> None:
-        super().__init__(cause, remedy)
-
-
-class TooLargeError(Error):
-    """Exact inference would not fit the memory limit. Nothing large has been allocated."""
 
 
 class Cost(NamedTuple):
@@ -251,12 +242,6 @@ def case_of(graph: FactorGraph, evidence: Evidence) -> Integers:
                 raise ValueError(f"variable {variable} has no state {state}")
             case[0, variable] = state
     return case
-
-
-def in_bytes(size: float) -> str:
-    """A size as a person reads it, such as `1.5 GB`."""
-    power = min(len(f"{size:.0f}") - 1, 12) // 3
-    return f"{round(size / 1000**power, 1):,g} {('bytes', 'kB', 'MB', 'GB', 'TB')[power]}"
 
 
 def _effort(cost: Cost) -> float:

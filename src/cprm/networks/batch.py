@@ -10,7 +10,7 @@ from cprm import limits
 from cprm.errors import Error, located, warn
 from cprm.extras import extra
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import ImpossibleError, TooLargeError
+from cprm.inference.refusals import ImpossibleError, TooLargeError
 from cprm.limits.networks import RESULT_CELLS
 from cprm.networks.cases import Cases
 from cprm.networks.question import Question

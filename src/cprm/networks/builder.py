@@ -39,7 +39,7 @@ class NetworkBuilder:
     """
 
     def __init__(self, name: str = "unnamed") -> None:
-        self.name = name
+        self.name = str(name)
         self._states: dict[str, tuple[str, ...]] = {}
         self._indexes: dict[str, dict[str, int]] = {}
         self._shared: dict[tuple[str, ...], dict[str, int]] = {}
@@ -131,7 +131,7 @@ class NetworkBuilder:
             parent: {state: row(each) for state, each in chance.items()}
             if isinstance(chance, Mapping)
             else {self.states(parent)[self.true_state(parent)]: row(chance)}
-            for parent, chance in causes.items()
+            for parent, chance in _checked(name, causes).items()
         }
         return self.noisy_max(name, effects, row(leak), strongest_first=first)
 
@@ -148,7 +148,7 @@ class NetworkBuilder:
         `causes[parent][state]` is a distribution over the variable's states, which run from none to
         strongest unless `strongest_first`. A state of a parent that is not listed has no effect.
         """
-        parents, shape = self._family(name, causes)
+        parents, shape = self._family(name, _checked(name, causes))
         nothing = np.zeros(shape[-1])
         nothing[-1 if strongest_first else 0] = 1
 
@@ -327,3 +327,9 @@ class NetworkBuilder:
         for state in wanted if isinstance(wanted, list | tuple | set) else [wanted]:
             numbers[self.true_state(parent) if state is None else self.index(parent, state)] = 1
         return numbers
+
+
+def _checked(name: str, causes: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(causes, Mapping):
+        raise Error(f"the causes of {name} are not a dict", "Give the effect of each parent.")
+    return causes

@@ -11,10 +11,7 @@ from cprm.errors import Error, Location, unknown, warn
 from cprm.inference.graph import Integers
 from cprm.limits.networks import RESULT_CELLS
 from cprm.networks.variables import Variables, state_index
-from cprm.sheets.cells import BLANKS as BLANKS
-from cprm.sheets.cells import Spelling
-from cprm.sheets.cells import by_fold as by_fold
-from cprm.sheets.cells import fold as fold
+from cprm.sheets.cells import BLANKS, Spelling, by_fold, fold
 from cprm.sheets.columns import Column
 from cprm.sheets.sheet import Sheet, is_frame
 
@@ -70,7 +67,7 @@ def cases_to_learn(
     columns = sheet.named(states, ignore, lambda found: len(found) == len(states))
     if not (columns and len(sheet)):
         remedy = "Give a column for each variable, and some rows."
-        raise Error("the data have no values to learn from", remedy, sheet.header)
+        raise Error("the data have no values to learn from", remedy, sheet.header if sheet.file else None)
     limits.check(
         "cells in a table of cases", len(states) * len(sheet), RESULT_CELLS, "Use fewer rows.", sheet.header
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Unpack
 
 from cprm.inference.graph import Floats
-from cprm.inference.junction import TooLargeError
+from cprm.inference.refusals import TooLargeError
 from cprm.networks.lowering import Lowered, Lowering
 from cprm.networks.network import Network
 from cprm.networks.question import Options, Question, Settings

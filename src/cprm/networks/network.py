@@ -4,13 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Unpack
 
 import numpy as np
 
 from cprm import limits
 from cprm.errors import Error, whole
-from cprm.inference.junction import JunctionTree
 from cprm.limits.networks import EXPLANATIONS, RESULT_CELLS
 from cprm.networks.batch import Batch, answer_cases
 from cprm.networks.cases import cases_to_answer
@@ -30,6 +29,9 @@ from cprm.networks.results import (
 )
 from cprm.networks.variables import NamedEvidence, Variables
 from cprm.sheets.cells import names_of
+
+if TYPE_CHECKING:
+    from cprm.inference.junction import JunctionTree
 
 Names = str | Iterable[str] | None
 _DEFAULTS = Settings()
@@ -266,10 +268,12 @@ class Network:
         return Question(self._variables, *planned, findings, forced, settings)
 
     @cached_property
-    def _planned(self) -> Callable[[_Shape], tuple[Lowered, JunctionTree]]:
+    def _planned(self) -> Callable[[_Shape], tuple[Lowered, "JunctionTree"]]:
         return lru_cache(_PLANS_KEPT)(self._plan)
 
-    def _plan(self, shape: _Shape) -> tuple[Lowered, JunctionTree]:
+    def _plan(self, shape: _Shape) -> tuple[Lowered, "JunctionTree"]:
+        from cprm.inference.junction import JunctionTree  # Loading, saving and drawing need no Numba.
+
         lowered = self._lower(shape.cut)
         graph, maximised = lowered.graph, None
         if shape.together:

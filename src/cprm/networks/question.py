@@ -9,13 +9,14 @@ import numpy as np
 from cprm.errors import Error, unknown, warn, whole
 from cprm.inference.conflict import conflict
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import Explanation, ImpossibleError, JunctionTree, Marginals, TooLargeError
+from cprm.inference.refusals import ImpossibleError, TooLargeError
 from cprm.limits.networks import MEMORY_BYTES
 from cprm.networks.lowering import Lowered
 from cprm.networks.variables import Findings, Variables
 
 if TYPE_CHECKING:
     from cprm.inference.approximate import Approximation, Approximator
+    from cprm.inference.junction import Explanation, JunctionTree, Marginals
 
 Answer = TypeVar("Answer")
 METHODS = ("auto", "propagation", "sampling")
@@ -68,7 +69,7 @@ class Settings(NamedTuple):
 class Question(NamedTuple):
     variables: Variables
     lowered: Lowered
-    plain: JunctionTree
+    plain: "JunctionTree"
     """Without the soft evidence."""
     findings: Findings
     forced: dict[int, int]
@@ -78,7 +79,7 @@ class Question(NamedTuple):
     """Whether the caller will give the notice of an approximation."""
 
     @property
-    def tree(self) -> JunctionTree:
+    def tree(self) -> "JunctionTree":
         return self.plain.times(self.findings.likelihoods) if self.findings.likelihoods else self.plain
 
     @property
@@ -166,6 +167,7 @@ class Question(NamedTuple):
     ) -> "tuple[list[Explanation], Approximation]":
         """Good assignments to the variables asked about, each scored with the others summed out."""
         from cprm.inference.approximate import Approximation
+        from cprm.inference.junction import Explanation, JunctionTree
 
         summing = JunctionTree(self.tree.graph, memory=self.settings.memory)
         candidates = []

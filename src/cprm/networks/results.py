@@ -7,11 +7,10 @@ from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
-from cprm.errors import Error
-from cprm.errors import UnknownNameError as UnknownNameError
+from cprm.errors import Error, UnknownNameError
 from cprm.extras import extra
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import in_bytes
+from cprm.inference.refusals import in_bytes
 from cprm.networks.variables import Variables, state_index
 from cprm.prose import counted
 from cprm.tabular import Tabular

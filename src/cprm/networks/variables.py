@@ -1,6 +1,7 @@
 """Names of variables and states to numbers, and evidence as users give it to what the engines take."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -57,14 +58,14 @@ class Variables:
             variable = self.number(name)
             if isinstance(value, Mapping):
                 findings.likelihoods[variable] = self._likelihood(variable, value)
-            elif value is not None:
+            elif value is not None and not (isinstance(value, float) and math.isnan(value)):
                 findings.observed[variable] = self.state(variable, value)
         return findings
 
     def _likelihood(self, variable: int, weights: Mapping[Any, Any]) -> Floats:
         likelihood, name = np.zeros(self.sizes[variable]), self.names[variable]
         for state, weight in weights.items():
-            if not isinstance(weight, int | float | np.number) or not 0 <= weight < math.inf:
+            if not isinstance(weight, int | float | np.number) or not 0 <= weight <= sys.float_info.max:
                 raise Error(f"{weight!r} is no weight for {name}={state}", "Give a number, zero or more.")
             likelihood[self.state(variable, state)] = weight
         if not likelihood.any():

@@ -16,7 +16,6 @@ from cprm.relational.tables import Rule, Table, Type
 from cprm.sheets.cells import names_of
 
 Names = str | Iterable[str]
-as_names = names_of
 
 
 class RelationalBuilder:

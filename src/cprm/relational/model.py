@@ -12,7 +12,7 @@ import numpy as np
 from cprm.errors import Error, unknown
 from cprm.inference.ancestry import Arcs
 from cprm.inference.graph import Floats
-from cprm.inference.junction import ImpossibleError, TooLargeError
+from cprm.inference.refusals import ImpossibleError, TooLargeError
 from cprm.networks import BayesianNetwork
 from cprm.networks.lowering import Lowered
 from cprm.networks.network import Names, Network

@@ -13,7 +13,6 @@ from cprm import limits
 from cprm.errors import Error, Location, located, unknown
 from cprm.limits.networks import TABLE_ENTRIES
 from cprm.logic.expressions import Apply, Expression, Name, fold, names
-from cprm.sheets.cells import true_position as true_position
 
 Domains = Mapping[str, Sequence[str]]
 """The values of each attribute that may be read."""

@@ -47,12 +47,11 @@ class Sheet(Sequence[dict[str, Any]]):
         """
         if isinstance(data, Sheet):
             return data
+        header = Location(title) if title else None
         if (found := _columns_of(data)) is None:
             remedy = "Give cprm.load('rows.csv'), a DataFrame, a list of dicts or a dict of lists."
-            raise Error(f"{title or 'what was given'} is not a table", remedy)
-        sheet = Sheet(
-            *found, partial(_counted, f"{title}, {row}" if title else row), Location(title) if title else None
-        )
+            raise Error("what was given is not a table", remedy, header)
+        sheet = Sheet(*found, partial(_counted, f"{title}, {row}" if title else row), header)
         sheet._frame = data if is_frame(data) else None
         return sheet
 

@@ -134,3 +134,9 @@ instance one: A
     path.write_text(text.replace("    y: 0.4\n", ""))
     with pytest.raises(cprm.Error, match="line 7: y is no cause of z"):
         cprm.load(path)
+
+
+def test_types_alone_are_not_saved_as_an_empty_file(tmp_path):
+    (path := tmp_path / "m.cprm").write_text("type state: ok, broken")
+    with pytest.raises(cprm.Error, match="no classes to save"):
+        cprm.save(cprm.load(path), path)

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 from fuzz.trials import target
 
 import cprm
@@ -109,20 +110,25 @@ def saved(extension):
     return samples
 
 
+def numbers(posterior):
+    return sorted(each for marginal in posterior.values() for each in marginal.values())
+
+
 def use(path):
     """A model that is much larger than its sample is only loaded, to keep to the caps."""
     model = cprm.load(path)
     if not hasattr(model, "k_best") or len(getattr(model, "skeleton", ())) > 1000:
         return
     model.summary().to_dict()
-    show(model.query(**BUDGET))
+    show(posterior := model.query(**BUDGET))
     model.most_probable(**BUDGET).to_dict()
     for extension in {".cprm", Path(path).suffix} - {".o3prm"}:
         cprm.save(model, f"again{extension}")
         try:
-            cprm.load(f"again{extension}")
+            again = cprm.load(f"again{extension}").query(**BUDGET)
         except cprm.Error as error:
             raise AssertionError(f"what was saved does not load: {error}") from None
+        assert not (posterior.exact and again.exact) or np.allclose(numbers(posterior), numbers(again))
 
 
 @target(saved(".bif"))

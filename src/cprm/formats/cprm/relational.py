@@ -151,6 +151,8 @@ def write(thing: object) -> Iterator[str]:
 
     if not isinstance(thing, RelationalModel):
         raise Error(f"a {type(thing).__name__} cannot be saved as .cprm", "Save the model itself.")
+    if not thing.classes:
+        raise Error("the model has no classes to save", "Declare one or more.")
     return write_skeleton(thing.skeleton)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from cprm.errors import Error, unknown, warn
 from cprm.inference.graph import Floats
-from cprm.inference.junction import ImpossibleError
 from cprm.inference.learning.counting import Block, Counter, States
+from cprm.inference.refusals import ImpossibleError
 from cprm.sheets.cells import names_of
 
 _FLOOR = 1e-3
