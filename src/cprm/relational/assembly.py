@@ -1,8 +1,10 @@
 """A factor graph put together from whole families at a time."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cprm.inference.graph import FactorGraph, Floats, Integers
 from cprm.networks import definitions
@@ -79,30 +81,26 @@ class Assembly:
             )
 
     def graph(self) -> FactorGraph:
-        none = np.empty(0, np.int64)
-        sizes = np.concatenate(self._sizes)
-        return FactorGraph(
-            sizes,
-            np.append(0, sizes.cumsum()),
-            np.append(0, np.concatenate([none, *self._widths]).cumsum()),
-            np.concatenate([none, *self._scopes], axis=None),
-            np.concatenate([none, *self._starts]),
-            np.concatenate([np.empty(0), *self._values], axis=None),
-        )
+        return self._graph(np.concatenate(self._sizes), _joined(self._scopes))
 
     def compact(self) -> tuple[FactorGraph, Integers]:
         """The graph over only the variables that some factor has, and which those are."""
-        graph = self.graph()
-        used = np.zeros(self.count, bool)
-        used[graph.scope_variables] = True
+        variables, used = _joined(self._scopes), np.zeros(self.count, bool)
+        used[variables] = True
         kept = np.flatnonzero(used)
         numbers = np.empty(self.count, np.int64)
         numbers[kept] = np.arange(len(kept))
-        sizes = graph.sizes[kept]
-        starts = np.append(0, sizes.cumsum())
-        return graph._replace(
-            sizes=sizes, state_starts=starts, scope_variables=numbers[graph.scope_variables]
-        ), kept
+        return self._graph(np.concatenate(self._sizes)[kept], numbers[variables]), kept
+
+    def _graph(self, sizes: Integers, variables: Integers) -> FactorGraph:
+        return FactorGraph(
+            sizes,
+            _joined([[0], sizes]).cumsum(),
+            _joined([[0], *self._widths]).cumsum(),
+            variables,
+            _joined(self._starts),
+            np.concatenate([np.empty(0), *self._values], axis=None),
+        )
 
     def _add(self, widths: Integers, scopes: Integers, starts: Integers, values: Floats) -> None:
         self._widths.append(widths)
@@ -124,6 +122,10 @@ class Assembly:
         rest = [*[every] * runs, *whole.numbers[runs * _PART :]]
         left = np.hstack([helpers, parents[:, runs * _PART :]])
         return left, Statistic.of(whole.kind, rest, whole.outcomes, whole.shape[-1])
+
+
+def _joined(parts: Sequence[ArrayLike]) -> Integers:
+    return np.concatenate([np.empty(0, np.int64), *parts], axis=None)
 
 
 def _is_long(statistic: Statistic) -> bool:

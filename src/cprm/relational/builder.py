@@ -10,8 +10,9 @@ from cprm.networks.rows import as_numbers, normalised
 from cprm.relational.classes import Slot
 from cprm.relational.drafts import Declared, Draft, Recipe, resolve
 from cprm.relational.model import RelationalModel
+from cprm.relational.population import Batch, Population, nowhere
 from cprm.relational.scope import Scope, condition
-from cprm.relational.skeleton import Batch, Population, Skeleton, nowhere
+from cprm.relational.skeleton import Skeleton
 from cprm.relational.tables import Rule, Table, Type
 from cprm.sheets.cells import names_of
 

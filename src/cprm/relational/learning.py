@@ -17,8 +17,9 @@ from cprm.relational.classes import Classes, learnable
 from cprm.relational.drafts import with_tables
 from cprm.relational.grounding import Grounding
 from cprm.relational.helpers import Family
+from cprm.relational.population import Population
 from cprm.relational.records import Records, is_by_class
-from cprm.relational.skeleton import Population, Skeleton
+from cprm.relational.skeleton import Skeleton
 from cprm.sheets.cells import Spelling
 from cprm.sheets.sheet import Sheet
 

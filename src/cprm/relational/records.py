@@ -15,8 +15,8 @@ from cprm.errors import Error, Location, unknown, warn
 from cprm.inference.graph import Integers
 from cprm.networks.cases import states_of
 from cprm.relational.classes import Class, Classes, Slot
+from cprm.relational.population import Batch, Locate, Population, Stated
 from cprm.relational.rows import spans
-from cprm.relational.skeleton import Batch, Locate, Population, Stated
 from cprm.sheets.cells import BLANKS, Spelling, names_of
 from cprm.sheets.columns import Column
 from cprm.sheets.sheet import Sheet, is_frame

@@ -68,6 +68,7 @@ class Elimination:
         """Aggregate -> the helpers that stand for crowds among its sources."""
         self._asked, self._pending, self._exported, self._in_crowd = np.zeros((4, len(self._sizes)), bool)
         self._asked[asked] = True
+        self._certain = asked[observed[asked] >= 0]
         soft = np.fromiter(likelihoods, np.int64)
         needed, _ = grounding.arcs.ancestry(np.concatenate([asked, np.flatnonzero(observed >= 0), soft]), cut)
         self._pending[needed] = True
@@ -117,8 +118,7 @@ class Elimination:
                 found += weight[:, None] * inside.marginals[inside.kinds[examples], values_of_interface]
             columns, states = spans(np.zeros_like(inside.variables[0]), self._sizes[inside.variables[0]])
             values[starts[inside.variables][:, columns] + states] = found[pairs]
-        certain = np.flatnonzero(self._asked & (self._observed >= 0))
-        values[starts[certain] + self._observed[certain]] = 1
+        values[starts[self._certain] + self._observed[self._certain]] = 1
         return values, log_evidence
 
     def _eliminate_build(self, build: Build) -> None:
@@ -257,7 +257,7 @@ class Elimination:
             statistic = Statistic.of(whole.kind, numbers, whole.outcomes, whole.shape[-1])
             self._assembly.family(np.array([child]), np.append(parents[places], helpers)[None], statistic)
             self._pending[child] = False
-        for position in np.unique(self._objects.families[self._pending]).tolist():
+        for position in np.flatnonzero(np.bincount(self._objects.families[self._pending])).tolist():
             children, parents, definition, *_ = grounding.families[position]
             rows = self._pending[children]
             self._assembly.family(children[rows], parents[rows], definition)

@@ -47,7 +47,8 @@ from cprm.inference.graph import Integers
 from cprm.logic.expressions import quote, unquote
 from cprm.relational.classes import Attribute, Class, Classes, Slot, reads
 from cprm.relational.drafts import Draft, resolve
-from cprm.relational.skeleton import Batch, Population, Skeleton
+from cprm.relational.population import Batch, Population
+from cprm.relational.skeleton import Skeleton
 from cprm.relational.tables import BOOLEAN, Table, Type
 
 if TYPE_CHECKING:

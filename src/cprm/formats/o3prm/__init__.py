@@ -16,7 +16,8 @@ from cprm.limits.relational import INSTANCES, LINKS
 from cprm.networks import BayesianNetwork
 from cprm.relational.drafts import resolve
 from cprm.relational.model import RelationalModel
-from cprm.relational.skeleton import Batch, Population, Skeleton, Stated
+from cprm.relational.population import Batch, Population, Stated
+from cprm.relational.skeleton import Skeleton
 
 
 def read(
