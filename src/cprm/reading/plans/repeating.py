@@ -21,9 +21,9 @@ def opens_new_day(sentence: Sequence[Word]) -> bool:
 
 
 def starts_over(hypothesis: Hypothesis, account: Account, act: Act, new_day: int) -> bool:
-    """It takes two of three signs: a new day, a word such as "again", and a plan that was all but done.
+    """It takes "again" on a new day; or either, with the first step of a plan that was all but done.
 
-    On the same day it must be the first step. `new_day` is the last sentence that opened one.
+    `new_day` is the last sentence that opened one.
     """
     marks = [each for each in hypothesis.marks if each.act.number < act.number]
     told, step = {each.step for each in marks}, account.step_name
@@ -34,11 +34,12 @@ def starts_over(hypothesis: Hypothesis, account: Account, act: Act, new_day: int
     ):
         return False
     usual = [each.name for each in account.plan.steps if not each.optional]
-    done = len(told) > 1 and not told.isdisjoint([None, *usual[1:][-2:]])
+    done = len(told) > 1 and not told.isdisjoint(usual[1:][-2:])
     words = {each.lower for each in act.verb.sentence}
     again = "again" in words or "back" in words
     if any(each.optional and each.name not in told for each in account.plan.steps[-1:]):
         done, again = False, "again" in words  # Going back to the library may be to return the book.
+    first = step in usual[:1]
     if marks[-1].act.sentence < new_day:
-        return done or again
-    return done and again and step in usual[:1]
+        return again or (done and first)
+    return again and done and first
