@@ -158,6 +158,18 @@ def test_an_answer_does_not_depend_on_the_other_questions():
     assert dict(theory.query(list(expected))) == pytest.approx(expected)
 
 
+def test_a_query_names_what_it_assumed():
+    text = "Bird\nBird & NOT Odd => Flies\nTrue() -> (0.2) Hurt\nHurt => Odd"
+    assert Theory.parse(text).query("Hurt").assumed == ("Flies", "Odd")
+    answers = Theory.parse(text).query("Hurt", given="closed Odd")
+    assert (answers["Hurt"], answers.assumed) == (pytest.approx(0.2), ())
+
+
+def test_a_goal_that_becomes_its_own_cause_is_given_up():
+    models = Theory.parse("P(?x) -> (0.7) P(b) & Q(?x)\nTrue() -> (0) P(?x)\nQ(b)").solve(limit=500)
+    assert (len(models), models.exact) == (0, True)
+
+
 def test_a_question_links_sorts():
     theory = Theory.parse("Person(a), Person(b)\nTrue() -> (0.3) Smokes(?x)")
     expected = {"Person(?x) & Smokes(?x)": 0.51, "Person(?x) & NOT Smokes(?x)": 0.91}

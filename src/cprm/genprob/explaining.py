@@ -28,6 +28,8 @@ from cprm.logic.terms import Term, Var, substitute, unify, variables
 
 _KNOWN, _POSITED, _FRESH = range(3)
 """What a variable can be: a known object, also a posited one, or also one that an effect makes."""
+_LOOKS = 16
+"""Atoms or keys that take as long to compare as a step takes."""
 _SHALLOW = 4
 """Goals no deeper than this have not had time to grow."""
 
@@ -156,18 +158,21 @@ class Explanations:
         pattern = blurred(goal)
         ground = pattern == goal
         shared = [
-            each for atom in done.get(goal.functor, ()) if (each := unify(atom, goal, bindings)) is not None
+            each for atom in done.get(goal.functor, ()) if (each := unify(goal, atom, bindings)) is not None
         ]
+        state.spend(len(done.get(goal.functor, ())) // _LOOKS)
         if goal in state.facts or any(len(each) == len(bindings) for each in shared):
             return self._finish(node, bindings, rest)
-        if goal in state.denied or any(
-            each.functor == goal.functor and substitute(each, bindings) == goal for each in items(served)
-        ):
+        if goal in state.denied or self._circles((goal, served), bindings):
             return []
         if depth > _SHALLOW:
             state.check_size(goal)
         if not ground and state.facts:
             shared += [bindings | each for each in state.facts.join([goal])]
+        if len(shared) > _LOOKS and (use := _next_use(rest)):
+            # Most would make the use one that there is already, which `_finish` takes long to find.
+            taken = {substitute(each, bindings) for each in alike.get(use.clause, ()) if use.clause}
+            shared = [each for each in shared if substitute(use.key, each) not in taken]
         children = [child for each in shared for child in self._finish(node, each, rest)]
         if self._program.assumable(goal):
             children += self._finish(node, bindings, (_Use(None, 0, (goal,)), rest))
@@ -191,6 +196,13 @@ class Explanations:
         children.sort(key=lambda child: child.bound)
         return children[::-1]
 
+    def _circles(self, goals: Chain, bindings: dict[Var, Any]) -> bool:
+        """Whether a goal, or one that it serves, has become one of those that it is to explain."""
+        recursive = self._program.recursive
+        atoms = [substitute(each, bindings) for each in items(goals) if each.functor in recursive]
+        self._state.spend(len(atoms) // _LOOKS)
+        return len(set(atoms)) < len(atoms)
+
     def _finish(self, node: _Node, bindings: dict[Var, Any], todo: Chain) -> list[_Node]:
         """The node after a goal is met: none if that has made an instance be decided twice."""
         done, alike, uses = node.done, node.alike, node.uses
@@ -202,15 +214,14 @@ class Explanations:
             alike = alike | {use.clause: (*alike.get(use.clause, ()), use.key)}
             for atom in use.atoms:
                 done[atom.functor] = (*done.get(atom.functor, ()), atom)
-        if (use := next((each for each in items(todo) if type(each) is _Use), None)) and self._repeats(
-            use, alike, bindings
-        ):
+        if (use := _next_use(todo)) and self._repeats(use, alike, bindings):
             return []
         return [_Node(node.bound, node.spent, node.met, todo, bindings, done, alike, uses, node.size)]
 
     def _repeats(self, use: _Use, alike: dict[Clause | None, Atoms], bindings: dict[Var, Any]) -> bool:
         if use.clause is None or not (use.clause in alike or self._state.decided):
             return False
+        self._state.spend(len(alike.get(use.clause, ())) // _LOOKS)
         key = substitute(use.key, bindings)
         return (use.clause, key.args) in self._state.decided or any(
             substitute(each, bindings) == key for each in alike.get(use.clause, ())
@@ -299,6 +310,10 @@ class Explanations:
             ):
                 return False
         return state.propagate()
+
+
+def _next_use(todo: Chain) -> _Use | None:
+    return next((each for each in items(todo) if type(each) is _Use), None)
 
 
 @lru_cache(maxsize=1 << 14)

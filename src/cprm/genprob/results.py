@@ -101,6 +101,8 @@ class Probabilities(Mapping[str, float], Tabular):
     bounds: Mapping[str, tuple[float, float]]
     """Between these lies the true probability."""
     exact: bool
+    assumed: tuple[str, ...] = ()
+    """The predicates of atoms that some model assumes. Having no probability, each counts in full."""
 
     @property
     def method(self) -> str:
@@ -128,7 +130,8 @@ class Probabilities(Mapping[str, float], Tabular):
 
     def to_dict(self) -> dict[str, Any]:
         bounds = {question: list(pair) for question, pair in self.bounds.items()}
-        return {"probabilities": dict(self), "bounds": bounds, "exact": self.exact, "method": self.method}
+        how = {"assumed": list(self.assumed), "exact": self.exact, "method": self.method}
+        return {"probabilities": dict(self), "bounds": bounds, **how}
 
     def __repr__(self) -> str:
         shown = [f"{each} {self[each]:.6g}" for each in list(self)[:_SHOWN]] + ["..."] * (len(self) > _SHOWN)

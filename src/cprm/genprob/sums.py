@@ -28,6 +28,8 @@ class Estimate(NamedTuple):
 class Sums(NamedTuple):
     estimates: dict[Question, Estimate]
     exact: bool
+    assumed: frozenset[str] = frozenset()
+    """The predicates of which some model assumes an atom."""
 
 
 def weigh(state: State, questions: Sequence[Question] | None, tolerance: float) -> Sums | None:
@@ -51,7 +53,7 @@ def _weigh(state: State, questions: Sequence[Question] | None, tolerance: float)
         ignored = frozenset() if questions is None else _ignored(state, questions)
         return _Sum(state, questions, ignored, ()).run(tolerance)
     estimates = {each: Estimate(*[float(each.holds(state.facts))] * 3) for each in questions or ()}
-    exact, trials = True, Trials(state, UNTABLED)
+    exact, assumed, trials = True, frozenset[str](), Trials(state, UNTABLED)
     for part in parts[0]:
         own = questions and [questions[at] for at in part.questions]
         with within(state, state.left if part is parts[0][-1] else state.left // 2):
@@ -64,8 +66,9 @@ def _weigh(state: State, questions: Sequence[Question] | None, tolerance: float)
             return None
         state.restore(start)
         estimates |= sums.estimates
-        exact &= sums.exact or own == []
-    return Sums(estimates, exact)
+        if own != []:
+            exact, assumed = exact and sums.exact, assumed | sums.assumed
+    return Sums(estimates, exact, assumed)
 
 
 def _of_part(
@@ -103,6 +106,7 @@ class _Sum:
             state, self._reached, asked=self._open, ignored=ignored, needless=needless, weighs=True
         )
         self._seen: set[Hashable] = set()
+        self._assumed: set[str] = set()
         self._total = -math.inf
         self._parts = dict.fromkeys(questions or (), -math.inf)
 
@@ -126,6 +130,7 @@ class _Sum:
                 for each, share in shares.items()
             },
             exact,
+            frozenset(self._assumed),
         )
 
     def _open(self) -> list[Term]:
@@ -146,6 +151,7 @@ class _Sum:
             true = [each for each in self._questions if each.holds(state.facts)]
         # Only now, since the steps can run out in a question.
         self._seen.add(key)
+        self._assumed.update(step.atoms[0].functor for step in steps if step.guess and not step.instance)
         self._total = log_add(self._total, -state.agenda.cost)
         for each in true:
             self._parts[each] = log_add(self._parts.get(each, -math.inf), -state.agenda.cost)

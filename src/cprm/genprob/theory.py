@@ -1,7 +1,7 @@
 """GenProb theories."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import copy
 from numbers import Real
 from types import MappingProxyType
@@ -15,7 +15,7 @@ from cprm.genprob.program import Program
 from cprm.genprob.questions import Question
 from cprm.genprob.results import Models, Probabilities, Summary
 from cprm.genprob.solver import Solver
-from cprm.genprob.sums import Estimate
+from cprm.genprob.sums import Sums
 from cprm.limits import genprob
 from cprm.logic.terms import Term
 
@@ -98,15 +98,18 @@ class Theory:
         theory = self.given(given)
         if questions is None:
             solver = theory.solver(limit)
-            estimates, exact = solver.sums(None, tolerance)
-            found = dict(
-                sorted((solver.spell(each.atoms[0]), estimate) for each, estimate in estimates.items())
-            )
+            parts = [solver.sums(None, tolerance)]
+            found = dict(sorted((solver.spell(each.atoms[0]), it) for each, it in parts[0].estimates.items()))
         else:
-            found, exact = theory._answers(_texts(questions), limit, tolerance)
-        bounds = {text: (each.low, each.high) for text, each in found.items()}
+            asked = {text: theory._question(text) for text in _texts(questions)}
+            parts = list(theory._sums(asked.values(), limit, tolerance))
+            estimates = {each: estimate for part in parts for each, estimate in part.estimates.items()}
+            found = {text: estimates[each] for text, each in asked.items()}
         return Probabilities(
-            {text: each.probability for text, each in found.items()}, MappingProxyType(bounds), exact
+            {text: each.probability for text, each in found.items()},
+            MappingProxyType({text: (each.low, each.high) for text, each in found.items()}),
+            all(part.exact for part in parts),
+            tuple(sorted({name for part in parts for name in part.assumed})),
         )
 
     def program(self) -> Program:
@@ -135,37 +138,29 @@ class Theory:
     def __repr__(self) -> str:
         return f"<Theory: {len(self.facts):,} facts, {len(self.rules):,} conditionals>"
 
-    def _answers(
-        self, texts: list[str], limit: int | None, tolerance: float
-    ) -> tuple[dict[str, Estimate], bool]:
+    def _question(self, text: str) -> Question:
+        literals = notation.conjunction(text)
+        for atom, _ in literals:
+            if atom.functor not in self.arities and atom.functor != SAME:
+                raise unknown("predicate", atom.functor, self.arities)
+            check_arity(atom, self.arities, None)
+        return Question.of(literals)
+
+    def _sums(self, questions: Iterable[Question], limit: int | None, tolerance: float) -> Iterator[Sums]:
         """Objects that only a question names, and sorts that only it links, exist for that question alone."""
         program = self.program()
-        known = {
-            *program.named,
-            *(m for each in self.facts for a, _ in each.literals() for m in program.sorts.members(a)),
-        }
-        alike: dict[tuple[object, str], dict[str, Question]] = defaultdict(dict)
-        for text in texts:
-            literals = notation.conjunction(text)
-            for atom, _ in literals:
-                if atom.functor not in self.arities and atom.functor != SAME:
-                    raise unknown("predicate", atom.functor, self.arities)
-                check_arity(atom, self.arities, None)
-            question = Question.of(literals)
+        stated = (atom for each in self.facts for atom, _ in each.literals())
+        known = {*program.named, *(member for atom in stated for member in program.sorts.members(atom))}
+        alike: dict[tuple[object, Question | None], list[Question]] = defaultdict(list)
+        for question in dict.fromkeys(questions):
             atoms = question.atoms + question.absent
             new = frozenset(each for atom in atoms for each in program.sorts.members(atom)) - known
-            alike[new, text if program.sorts.links(atoms) else ""][text] = question
-        found, exact = dict.fromkeys(texts, Estimate(0.0, 0.0, 1.0)), True
+            alike[new, question if program.sorts.links(atoms) else None].append(question)
         for (_, links), asked in alike.items():
-            atoms = tuple(atom for each in asked.values() for atom in each.atoms + each.absent)
+            atoms = tuple(atom for each in asked for atom in each.atoms + each.absent)
             # A conditional that concludes nothing links the sorts, and has no clause.
             linking = [Conditional(tuple(map(Literal, atoms)), (Effect(1.0, ()),))] if links else []
-            estimates, sure = (
-                self.extended(linking).solver(limit, atoms).sums(list(asked.values()), tolerance)
-            )
-            found |= {text: estimates[each] for text, each in asked.items()}
-            exact &= sure
-        return found, exact
+            yield self.extended(linking).solver(limit, atoms).sums(asked, tolerance)
 
 
 def _is_fact(rule: Conditional) -> bool:

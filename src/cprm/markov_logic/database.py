@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cprm.errors import Error, Location
+from cprm.errors import Error, Location, UnknownNameError
 from cprm.markov_logic.formulas import spelled
 from cprm.markov_logic.syntax import CONSTANT, NAME
 
@@ -76,7 +76,11 @@ class Database(Mapping[str, bool | float | None]):
         }
 
     def __getitem__(self, atom: str) -> bool | float | None:
-        return self._values[respelled(atom)]
+        if (name := respelled(atom)) not in self._values:
+            raise UnknownNameError(
+                f"the evidence does not list {atom}", "Use `get` for one that it may lack."
+            )
+        return self._values[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

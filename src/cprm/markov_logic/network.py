@@ -85,7 +85,7 @@ class GroundNetwork:
         )
         if any(name.startswith(HIDDEN) for name in self._world.relations):
             raise Error("this theory has formulas with hidden parts", "Give the world as evidence instead.")
-        for atom in map(respelled, true_atoms):
+        for atom in map(respelled, [true_atoms] if isinstance(true_atoms, str) else true_atoms):
             if atom not in numbers:
                 raise Error(f"{atom} is not an open atom", "Leave out what the evidence decides.")
             world[numbers[atom]] = 1
@@ -138,11 +138,11 @@ def settings(options: Options) -> solving.Settings:
     for name in options.keys() - Options.__annotations__.keys():
         raise unknown("option", name, Options.__annotations__)
     given = {name: value for name, value in options.items() if value is not None}
-    if not (isinstance(memory := options.get("memory") or 0, Real) and 0 <= memory < 1e18):
+    if not (isinstance(memory := given.get("memory", 0), Real) and 0 <= float(memory) < 1e18):
         raise Error(f"cannot work in {memory!r} bytes", "Give the memory limit as a number from 0 up.")
     given |= {
         name: whole(name, given[name], least)
-        for name, least in (("samples", 1), ("seed", 0))
+        for name, least in (("samples", 1), ("seed", 0), ("workers", 1))
         if name in given
     }
     limits.check("samples", options.get("samples") or 0, SAMPLES, "Ask for fewer.")

@@ -3,6 +3,7 @@
 import math
 
 from cprm.genprob.results import Model, Models, Probabilities, Reason
+from cprm.prose import some
 from cprm.show.text import aligned, power
 
 UNPROVED = "UNPROVED: the search stopped at its limit"
@@ -36,12 +37,19 @@ def explanation(model: Model, stated: bool = True) -> list[str]:
 
 def table(probabilities: Probabilities) -> str:
     if probabilities.exact:
-        return "\n".join(aligned(probabilities.items()))
-    rows = (
-        (each, value, "from {:.6g} to {:.6g}".format(*probabilities.bounds[each]))
-        for each, value in probabilities.items()
-    )
-    return "\n".join([*aligned(rows), "The sum was cut short: the true values lie within these bounds."])
+        lines = [*aligned(probabilities.items())]
+    else:
+        rows = (
+            (each, value, "from {:.6g} to {:.6g}".format(*probabilities.bounds[each]))
+            for each, value in probabilities.items()
+        )
+        lines = [*aligned(rows), "The sum was cut short: the true values lie within these bounds."]
+    if probabilities.assumed:
+        lines.append(
+            f"Atoms of {some(probabilities.assumed)} were assumed, and each assumption counts in full. "
+            "For ordinary probabilities, give them priors or declare them closed."
+        )
+    return "\n".join(lines)
 
 
 def _step(step: Reason) -> str:
