@@ -26,7 +26,7 @@ SECONDS = {
 _SHORT = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _LATEST = 1e30
 _EPOCH = datetime(1970, 1, 1)
-_NUMBER = re.compile(r"[-+]?(?:\d[\d.,' \u00a0\u202f]*|[.,]\d+)(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+\u2212]?(?:\d[\d.,' \u00a0\u202f]*|[.,]\d+)(?:[eE][-+]?\d+)?")
 _COMPACT = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?")
 _MARKS = {
     point: re.compile(
@@ -122,6 +122,7 @@ def numbers(texts: list[str], where: Callable[[int], Location]) -> Floats:
     """NaN for what is no number. The whole column tells whether its commas are decimal marks."""
     with suppress(ValueError):
         return np.array(list(map(float, texts)))
+    texts = [each.replace("\N{MINUS SIGN}", "-") for each in texts]
     fits = {point: [bool(each.fullmatch(text)) for text in texts] for point, each in _MARKS.items()}
     commas = [row for row, text in enumerate(texts) if "," in text]
     if commas and all(fits["."]) and all(fits[","]):

@@ -62,6 +62,7 @@ class Distribution(Tabular):
             if chance
         }
 
+    @np.errstate(invalid="ignore", over="ignore")
     def _expect(self, values: Floats) -> float:
         return float((np.where(self._probabilities > 0, values, 0) * self._probabilities).sum())
 

@@ -38,6 +38,7 @@ def test_spellings(cells):
 
 
 def test_days_and_units():
+    assert hours("\N{MINUS SIGN}2,25", "7", unit=None) == [-2.25, 7]
     assert hours("01/02/2024", "01/03/2024", unit="Day", day_first=False) == [0, 1]
     assert hours("01/02/2024", "01/03/2024", unit="d", day_first=True) == [0, 29]
     assert hours("01.02.2024", "01.03.2024", unit="days") == [0, 29]

@@ -162,3 +162,9 @@ def test_many_transitions_that_wait_for_one_place_race_behind_a_gate(begin):
             for name, each in getattr(found, table).items():
                 assert each == pytest.approx(getattr(exact, table)[name], abs=each.error + 1e-9)
         assert found.final_tokens["crew"] + found.final_tokens["busy"] == pytest.approx(crews)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_formula_has_no_mean():
+    result = queue(2, rate=1).simulate(9, observe=["1 / queue"])
+    assert result.to_dict()["observed"] == {"1 / queue": {"mean": None, "low": None, "high": None}}

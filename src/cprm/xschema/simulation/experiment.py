@@ -196,6 +196,7 @@ class _Moments:
         self._starts = np.cumsum([0, *map(len, groups)])[:-1]
         self._count, self._means, self._squares = 0, np.zeros(len(groups)), np.zeros(len(groups))
 
+    @np.errstate(invalid="ignore", over="ignore")  # An observed formula may be infinite.
     def add(self, rows: Floats) -> None:
         values = np.add.reduceat(rows[:, self._columns], self._starts, axis=1)
         means, count = values.mean(axis=0), self._count + len(rows)
