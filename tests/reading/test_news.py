@@ -128,6 +128,7 @@ def test_many_texts_are_taken_lazily_and_a_bad_one_loses_no_other():
         ("Inflation in Turkey hits record high", "Turkey", "worse"),
         ("Brazil inflation slows to three-year low", "Brazil", "better"),
         ("Norvex's profit nearly doubled.", "Norvex", "better"),
+        ("Norvex lost $310m last year.", "Norvex", "worse"),
         ("Norvex narrowed its $5 million loss.", "Norvex", "better"),
     ],
 )
@@ -143,6 +144,10 @@ def test_never_more_is_no_denial():
 def test_a_near_miss_in_a_long_sentence_did_not_happen():
     text = "Meanwhile Ireland, which almost collapsed, is back on its feet after many years of hard work."
     assert cprm.read(text).event_at(text.index("collapsed")).happened <= 0.1 + 1e-9
+
+
+def test_a_name_is_found_however_its_accents_are_stored():
+    assert cprm.read("Ne\u0301mex is stumbling.").about("N\u00e9mex").difficulty > 0.5
 
 
 @pytest.mark.parametrize("phrase", [5, [None], b"Norvex"])

@@ -66,7 +66,15 @@ class Legible(NamedTuple):
 
 
 def screened(text: str, vocabulary: Vocabulary) -> Legible:
-    text = re.sub(r"\r(?!\n)", "\n", checked(text))
+    # A listener's text starts with a blank for each character that it has left behind.
+    blanks = len(checked(text)) - len(text.lstrip(" "))
+    legible, skipped = _screened(text[blanks:], vocabulary)
+    shifted = (Skipped((blanks + start, blanks + end), reason) for (start, end), reason in skipped)
+    return Legible(" " * blanks + legible, tuple(shifted))
+
+
+def _screened(text: str, vocabulary: Vocabulary) -> Legible:
+    text = re.sub(r"\r(?!\n)", "\n", text)
     skipped = [Skipped(each.span(), _TABLE if each["table"] else _DATA) for each in _SET_OFF.finditer(text)]
     if not text.islower():
         text = _SPACED_OUT.sub(lambda found: " " * len(found[0]), text)

@@ -46,7 +46,8 @@ def repair(sentence: list[Word], vocabulary: Vocabulary) -> None:
 def _is_sum(word: Word, vocabulary: Vocabulary) -> bool:
     """As "$5 million" is, and "a $5 note", but not "a $5 million loss"."""
     priced = any(each.tag == "$" for inner in (word, *word.children) for each in inner.children)
-    sort = vocabulary.sort_of(*word.spellings) if word.is_noun and word.lemma != "bill" else None
+    named = word.is_noun and len(word.lower) > 2 and word.lemma != "bill"  # Not the "m" of "$5m".
+    sort = vocabulary.sort_of(*word.spellings) if named else None
     return priced and sort not in (Sort.ABSTRACTION, Sort.UNDERTAKING)
 
 

@@ -3,6 +3,8 @@ from itertools import pairwise
 import pytest
 
 import cprm
+from cprm.api.happenings import learn_happened
+from cprm.api.outlook import learn_outlook
 
 
 def event(marked, knowledge=()):
@@ -78,8 +80,6 @@ def test_users_refit_the_cues(cli, tmp_path):
     ],
 )
 def test_a_bad_label_names_its_line(tmp_path, row, said):
-    from cprm.api.happenings import learn_happened
-
     (tmp_path / "labels.csv").write_text(f"text,word,happened\n{row}\n")
     with pytest.raises(cprm.Error, match=said) as raised:
         learn_happened([tmp_path / "labels.csv"], tmp_path / "own.cprm")

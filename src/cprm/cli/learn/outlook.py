@@ -16,7 +16,7 @@ def outlook(
         list[str], typer.Argument(help="Labelled texts, as CSV or JSON Lines, or - for standard input.")
     ],
     output: Annotated[str, typer.Option("--output", "-o", help="The .arrays file to write.")],
-    text: Annotated[str, typer.Option(help="The column of texts.")] = "text",
+    text: Annotated[str, typer.Option("--text", "--column", help="The column of texts.")] = "text",
     about: Annotated[str, typer.Option(help='The column of phrases, or "" if there is none.')] = "about",
     label: Annotated[str, typer.Option(help="The column of labels: better, same or worse.")] = "outlook",
     knowledge: Knowledge = None,

@@ -113,7 +113,7 @@ def _is_decisive(event: Told, participant: Participant) -> bool:
 
 def _is_reversed(event: Told, bearings: Bearings, decisive: bool) -> bool:
     """A burden's mere rise or fall seldom counts, since the word evidence knows of that."""
-    if event.construal.aspect and event.construal.share("stopped", "cancelled") > 0.5:
+    if event.construal.aspect and event.construal.share("stopped", "cancelled", "denied") > 0.5:
         return True
     role, through, _ = bearings[0]
     adverse = (through.carries or {}).get(OUTLOOK, 1.0) < 0

@@ -257,9 +257,9 @@ class Facts:
         above = noun.head.lemma if noun.head else ""
         if owner and not self._meanings.deed_of(noun.lemma) and (above, noun.lemma) not in self._verbs.idioms:
             # "Her car was stolen" says that she had one, and not that she has.
-            parted = above in self._verbs.classes["parting"] and (
-                noun.dep != "nsubj" or not (noun.head and noun.head.child("dobj"))
-            )
+            acts = noun.dep == "nsubj" and noun.head and noun.head.child("dobj")
+            said = {"" if acts else above, *(each.lower for each in noun.dependents("amod"))}
+            parted = not said.isdisjoint(self._verbs.classes["parting"])
             owning = Proposition("have", ((SUBJECT, thing(owner)), (OBJECT, thing(noun))))
             yield Fact(owning, _LASTING._replace(going=OPEN) if parted else _LASTING, order, spans, reasons)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from cprm.language.words import Span, quoted
 from cprm.reading.courses.course import Course
@@ -52,7 +53,8 @@ class Directory:
         if aliases is None:
             return next(iter(self._dossiers), None)
         names = [name for each in aliases if (name := " ".join(each.lower().split()))]
-        spans = sorted(span for name in names for span in self._occurrences(name))
+        spellings = {normalize(form, name) for name in names for form in ("NFC", "NFD")}
+        spans = sorted(span for name in spellings for span in self._occurrences(name))
         mentions = [(span, self._mention(*span)) for span in spans]
         named = [each for each in self._dossiers if each.entity.name.lower() in names]
         if not spans:

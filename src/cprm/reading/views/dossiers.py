@@ -77,7 +77,7 @@ class Dossier:
     def view(self, prose: Prose, phrases: Phrases) -> View:
         model = prose.tone.model()
         # Every word of "avoids bankruptcy" or "inflation hits a record high" points the wrong way.
-        misleading = len(prose) == 1 and any(each.decisive and each.reversed for each in self.entries)
+        misleading = len(prose) == 1 and any(each.decisive and each.reversed for each in self.entries[-1:])
         labels, hints = prose.weigh(self.places, self.spent) if self.places and not misleading else (None, ())
         if not self.entries and (labels is None or prose.literal or not speaks(labels)):
             course = self.course.judged(Verdict(0.0, model.quiet.astype(float), np.ones(len(model.quiet))))
