@@ -118,7 +118,7 @@ class JointSearch:
         learning = True
         while learning:
             learning = False
-            for meaning in meanings(chart, self._watched, self._k, self._floor):
+            for meaning in meanings(chart, self._watched, self._k, self._floor, self._monotone):
                 score = chart.log_probability - meaning.regret
                 bound = self._bound(meaning.atoms)
                 if score - bound > self._beaten and (learning := self._read(score, meaning.edges(), bound)):

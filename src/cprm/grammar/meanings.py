@@ -155,11 +155,13 @@ class Meaning(NamedTuple):
 
 
 def meanings(
-    chart: Chart, watched: Watched, k: int, floor: Callable[[frozenset[Term]], float]
+    chart: Chart, watched: Watched, k: int, floor: Callable[[frozenset[Term]], float], monotone: bool
 ) -> Iterator[Meaning]:
     """The `k` best parses for each set of watched atoms, best first.
 
     `floor` gives the log probability that a parse with at least some atoms must pass to be of any use.
+    If more atoms can only cost more (`monotone`), a parse is also of no use after `k` with some of its atoms.
+
     This is A* with exact outside scores. Edges are opened from the root down, and derivations built from the
     words up, both in the order of how far below the best parse they leave any parse that uses them.
     """
@@ -168,7 +170,7 @@ def meanings(
     outside = {chart.root: 0.0}
     built: dict[Node, list[Meaning]] = defaultdict(list)
     users: dict[Node, list[tuple[Edge, int]]] = defaultdict(list)
-    kept: dict[Hashable, int] = {}
+    kept: dict[Hashable, list[frozenset[Term]]] = defaultdict(list)
 
     def offer(edge: Edge, choices: Iterable[tuple[Meaning, ...]]) -> None:
         for parts in choices:
@@ -192,9 +194,11 @@ def meanings(
                 heappush(agenda, (outside[what] + other.regret, next(order), what, which + 1))
             continue
         node, meaning = what.node, _meaning(chart, watched, slack - outside[what.node], what, which)
-        kept[key] = times = kept.get(key := (node, meaning.heads, meaning.atoms), 0) + 1
-        if times > k or chart.log_probability - slack <= floor(meaning.atoms):
+        atoms = meaning.atoms
+        better = kept[node, meaning.heads, None if monotone else atoms]
+        if chart.log_probability - slack <= floor(atoms) or sum(map(atoms.issuperset, better)) >= k:
             continue
+        better.append(atoms)
         if node == chart.root:
             yield meaning
             room = chart.log_probability - floor(_NO_ATOMS)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from numbers import Real
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -137,7 +137,7 @@ def _rows(
 def settings(options: Options) -> solving.Settings:
     for name in options.keys() - Options.__annotations__.keys():
         raise unknown("option", name, Options.__annotations__)
-    given = {name: value for name, value in options.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if not (isinstance(memory := given.get("memory", 0), Real) and 0 <= float(memory) < 1e18):
         raise Error(f"cannot work in {memory!r} bytes", "Give the memory limit as a number from 0 up.")
     given |= {
