@@ -97,3 +97,18 @@ def test_too_many_multiplications_for_a_log(model_of):
     model = model_of("place p = 1, q\ntransition t: p -> q\n  rate 1\ntransition tau: q -> p\n  rate 1e9")
     with pytest.raises(cprm.Error, match="too fast for waits this long"):
         model.track([{"case": 1, "activity": "t", "timestamp": at} for at in (1, 1e6)])
+
+
+def test_rates_that_are_too_fast_for_the_tick(model_of):
+    once = model_of("place p = 1, q\ntransition t: p -> q\n  rate 1e12")
+    with pytest.raises(cprm.Error, match="too fast for a tick this long"):
+        once.filter([{}, {}], exact=True)
+    assert once.filter([{}, {}])[1]["q"][1] == pytest.approx(1)
+    with pytest.raises(cprm.Error, match="firings in one tick: the limit is 10,000,000"):
+        model_of("place p = 1\ntransition t: p -> p\n  rate 1e12").filter([{}, {}], particles=4)
+
+
+@pytest.mark.parametrize("numbers", ["0, 1e101", "-1e101, 1"])
+def test_a_normal_that_is_too_large(model_of, numbers):
+    with pytest.raises(cprm.Error, match=r"line 2: .*is no distribution"):
+        model_of(f"continuous x\n  normal({numbers})")

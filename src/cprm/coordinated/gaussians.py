@@ -9,6 +9,7 @@ from cprm.coordinated.specification import REGIME, Normal, Specification, parent
 from cprm.errors import Error, Location, located, unknown
 from cprm.inference.graph import Floats
 from cprm.inference.kalman import Dynamics
+from cprm.limits.coordinated import MAGNITUDE
 from cprm.logic.expressions import Apply, Expression, Name, fold, write
 from cprm.relational.classes import PREVIOUS, Class
 from cprm.relational.drafts import Declared, Draft, Recipe
@@ -135,14 +136,13 @@ def _gaussian(
                 key = chain and parent(chain, at)
                 terms[-1][key] = terms[-1].get(key, 0.0) + weight
             deviation = fold(rule.deviation, constants)
-            if (
-                isinstance(deviation, tuple)
-                or not 0 <= deviation < np.inf
-                or not np.isfinite(list(terms[-1].values())).all()
+            sizes = map(abs, terms[-1].values())
+            if isinstance(deviation, tuple) or not all(
+                0 <= each <= MAGNITUDE for each in (deviation, *sizes)
             ):
                 raise Error(
                     f"normal({write(rule.mean)}, {write(rule.deviation)}) is no distribution",
-                    "Give finite numbers, and a deviation from 0.",
+                    f"Give numbers up to {MAGNITUDE:g}, and a deviation from 0.",
                 )
             deviations.append(deviation)
     parents = tuple(dict.fromkeys(key for each in terms for key in each if key))

@@ -16,7 +16,7 @@ from cprm.inference.graph import Floats, Integers
 from cprm.inference.junction import TooLargeError
 from cprm.inference.markov.chain import from_edges, sources
 from cprm.inference.markov.transient import Uniformised
-from cprm.limits.coordinated import PART_STATES, PRODUCTS
+from cprm.limits.coordinated import PART_STATES, PRODUCTS, TICK_WORK
 from cprm.logic.expressions import Apply, Name, names
 from cprm.logic.graphs import groups
 from cprm.xschema import flat, layout
@@ -29,6 +29,7 @@ from cprm.xschema.process import Process, erlang_stages
 from cprm.xschema.step import StepClock
 
 _PAUSE = f"{HIDDEN}between ticks"
+_STIFF = 1000
 _ANY_RATE = Delay("exponential", (1.0,))
 
 
@@ -195,7 +196,10 @@ def _run_timed(net: Net, reads: Mapping[str, int], records: list[str], time: flo
     declared = process.start.argmax()
     opening = (rows[froms][:, own] == rows[declared, own]).all(axis=1)
     entries = [(np.full(np.count_nonzero(opening), -1), tos[opening], shares[opening])]
-    pieces = _pieces(passage.rate * time, firings)
+    jumps, sweep = passage.rate * time, (origins.max() + 1) * (chain.size + np.count_nonzero(running))
+    if jumps > _STIFF and jumps * max(sweep, _STIFF) > TICK_WORK:
+        raise TooLargeError("the fastest rate is too fast for a tick this long", "Use shorter ticks.")
+    pieces = _pieces(jumps, firings)
     # No firing changes a setting, so one passage serves all the settings of a marking.
     for origin in range(origins.max() + 1):
         mine = origins == origin

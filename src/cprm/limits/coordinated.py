@@ -12,6 +12,12 @@ NET_NODES = 1_000_000
 """Places and transitions of all instances together."""
 FIRINGS = 1000
 """The firings of one transition that evidence may give for one tick."""
+TICK_FIRINGS = 10_000_000
+"""The firings of one particle in one tick."""
+TICK_WORK = 20_000_000_000
+"""Multiplications to tabulate a stiff part of the net: one whose fastest rate fits 1,000 times in a tick."""
+MAGNITUDE = 1e100
+"""Of each number in a normal distribution."""
 PARTICLE_VALUES = 1 << 24
 """Attributes and places of all particles together, in one tick."""
 DRAWN_VALUES = 1 << 27

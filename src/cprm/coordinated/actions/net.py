@@ -17,7 +17,8 @@ from cprm.errors import warn
 from cprm.limits.actions import TRANSITIONS
 from cprm.logic.expressions import Apply, Expression, Name, apply, join
 from cprm.relational.drafts import Declared, Draft, resolve
-from cprm.relational.skeleton import Batch, Population, Skeleton
+from cprm.relational.population import Batch, Population
+from cprm.relational.skeleton import Skeleton
 from cprm.relational.tables import Rule, Type
 from cprm.xschema.net import Arc, Delay, Net, Place, Transition
 

@@ -1,5 +1,7 @@
 """One tick of the net for every particle, on either clock."""
 
+import math
+
 import numpy as np
 
 from cprm import limits
@@ -8,7 +10,7 @@ from cprm.coordinated.particles.layout import Layout
 from cprm.coordinated.particles.running import Crowd
 from cprm.coordinated.wiring import clash, wrote
 from cprm.errors import Error
-from cprm.limits.coordinated import PARTICLE_DELAYS
+from cprm.limits.coordinated import PARTICLE_DELAYS, TICK_FIRINGS
 from cprm.limits.nets import CLOCKS
 from cprm.xschema.formulas import Floats, Ints
 from cprm.xschema.loops import endless
@@ -69,6 +71,8 @@ class _Timed:
             self._lowered.check(program)
             if outcome == events.TIMELESS:
                 raise endless(self._lowered.net, runner.recent)
+            if outcome == running.RESTLESS:
+                limits.check("firings in one tick", math.inf, TICK_FIRINGS, "Use shorter ticks.")
             if outcome == events.NO_CLOCKS:
                 limits.check("delays running at once", 2 * self._clocks, CLOCKS, "Use fewer servers.")
                 self._clocks *= 2

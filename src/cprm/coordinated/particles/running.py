@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cprm.inference.compiled import borrowing, borrowing_kernel
+from cprm.limits.coordinated import TICK_FIRINGS
 from cprm.xschema.formulas import Floats, Ints
 from cprm.xschema.program import Program
 from cprm.xschema.simulation import clocks as timers
@@ -14,7 +15,8 @@ from cprm.xschema.simulation.draws import mixed
 from cprm.xschema.simulation.events import NO_CLOCKS, PAUSED, Runner
 from cprm.xschema.simulation.plan import Plan
 
-NO_SLOTS = -1
+NO_SLOTS, RESTLESS = -1, -2
+"""Outcomes beside those of `events`: the clocks of a particle do not fit, or it fires too often."""
 _WORK = 1 << 22
 """Firings of one call, so that Ctrl-C is heard."""
 
@@ -62,6 +64,8 @@ def run_timed(
             outcome = events.advance(program, plan, runner, clocks, _WORK)
             if outcome != PAUSED or program.fault[0]:
                 return outcome, particle
+            if progress.firings > TICK_FIRINGS:
+                return RESTLESS, particle
         if not _note(clocks, crowd, particle, length):
             return NO_SLOTS, particle
         for place in range(len(crowd.rows)):
