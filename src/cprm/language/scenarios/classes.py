@@ -19,8 +19,8 @@ from cprm.language.scenarios.nets import fresh, identifier
 from cprm.language.scenarios.statistics import KINDS, Statistics
 from cprm.relational.classes import Slot
 from cprm.relational.drafts import Declared, Draft, resolve
+from cprm.relational.population import Batch, Population
 from cprm.relational.scope import Scope
-from cprm.relational.skeleton import Batch, Population
 from cprm.relational.tables import BOOLEAN, Type
 
 OCCURS = "occurs"
