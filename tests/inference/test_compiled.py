@@ -45,3 +45,13 @@ def test_it_runs_with_nowhere_to_keep_the_code(run, tmp_path):
     (blocked := tmp_path / "__pycache__").write_text("A file in a folder's place stops even root.")
     answer, said = run(XDG_CACHE_HOME=str(blocked))
     assert answer == 11 and "NUMBA_CACHE_DIR" in said
+
+
+def test_code_that_names_a_class_which_is_gone_is_compiled_again(run, tmp_path):
+    outer = "from functools import partial\nfrom cprm.sizes import START\n{}\ntotal = partial(first, START)\n"
+    first = "from cprm.inference.compiled import kernel\n@kernel\ndef first(pair):\n    return pair.a"
+    (tmp_path / "outer.py").write_text(outer.format(first))
+    for number, name in enumerate(("Old", "New")):
+        declared = f"import collections\n{name} = collections.namedtuple('{name}', 'a')\n"
+        (tmp_path / "sizes.py").write_text(f"{declared}START = {name}({number})")
+        assert run()[0] == number

@@ -35,7 +35,11 @@ class _Cache(FunctionCache):
         """Numba would first import its whole compiler, and SciPy. Stored code needs only the runtime."""
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
-            return FunctionCache._load_overload(self, sig, target_context)
+            try:
+                return FunctionCache._load_overload(self, sig, target_context)
+            except (ImportError, AttributeError):  # It names a class that an upgrade has moved.
+                FunctionCache.flush(self)
+        return None
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         """Numba watches only a kernel's own file, so an upgrade would leave it the old helpers of others."""
