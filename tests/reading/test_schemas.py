@@ -95,3 +95,10 @@ def test_all_the_bundled_knowledge_passes_the_checks_of_a_users_file(knowledge, 
     whole = knowledge_files.read([tmp_path / "copy" / "all.cprm"], knowledge.dictionary)
     assert whole.schemas.keys() == knowledge.schemas.keys()
     assert all("net" in vars(schema) for schema in whole.schemas.values())
+
+
+def test_a_change_in_an_imported_file_is_seen(tmp_path):
+    (tmp_path / "own.cprm").write_text('import "words.cprm"\n')
+    for parent in ("Improve", "Worsen"):
+        (tmp_path / "words.cprm").write_text(f"schema Own{parent} extends {parent}\n  verbs yodel\n")
+        assert cprm.read("Peru yodels.", tmp_path / "own.cprm").events[0].schema == f"Own{parent}"
