@@ -216,3 +216,10 @@ def test_a_question_about_many_independent_constants_is_exact():
     both = 1 / (1 + math.exp(4)) / (1 + math.exp(-1))
     found = theory.probability("EXIST x P(x) ^ Q(x)", exact=True)
     assert found.probability == pytest.approx(1 - (1 - both) ** 100)
+
+
+def test_a_name_is_not_both_a_predicate_and_a_function():
+    with pytest.raises(cprm.Error, match="declared twice"):
+        MarkovLogicBuilder().function("person mother(person)").predicate("mother")
+    with pytest.raises(cprm.Error, match="declared twice"):
+        MarkovLogicBuilder().predicate("mother").function("person mother(person)")

@@ -55,7 +55,10 @@ class MarkovLogicBuilder:
             types = [each.strip() for each in found[3].split(",")] if found[3] else []
             exclusive = tuple(at for at, each in enumerate(types) if each.endswith("!"))
             new = Predicate(tuple(each.rstrip("! ") for each in types), exclusive, bool(found[1]))
-            if self.signature.predicates.setdefault(found[2], new) != new:
+            if (
+                found[2] in self.signature.functions
+                or self.signature.predicates.setdefault(found[2], new) != new
+            ):
                 raise Error(f"{found[2]} is declared twice, differently", "Keep one declaration.")
         return self
 
@@ -64,7 +67,7 @@ class MarkovLogicBuilder:
         if not (found := FUNCTION.fullmatch(declaration.strip())) or "!" in declaration:
             raise Error(f"{declaration!r} declares no function", "Write it like person motherOf(person).")
         new = Function(tuple(re.findall(NAME, found[3] or "")), found[1])
-        if self.signature.functions.setdefault(found[2], new) != new:
+        if found[2] in self.signature.predicates or self.signature.functions.setdefault(found[2], new) != new:
             raise Error(f"{found[2]} is declared twice, differently", "Keep one declaration.")
         return self
 

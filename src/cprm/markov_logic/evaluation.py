@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,8 @@ class Evaluator:
     def __init__(self, world: World, types: Mapping[Var, str]) -> None:
         self._world, self._universe, self._types = world, world.universe, dict(types)
         self._signature = world.universe.signature
-        self._numbers: dict[str, Floats] = {}
+        self._values, self._texts = cache(self._as_numbers), cache(self._as_texts)
+        self._sorted = cache(self._in_order)
 
     def atom(self, atom: Term, table: Table) -> Integers:
         """Its number, TRUE or FALSE. An atom is false if one of its terms has no value."""
@@ -78,13 +80,11 @@ class Evaluator:
         if term.functor in self._universe.functions:
             types = self._signature.functions[term.functor].types
             return self._look_up(self._universe.functions[term.functor], types, term.args, table)
-        if self._is_arithmetic(term):
-            known, wanted = self._values(kind), self._number(term, table)
-        else:
-            known, wanted = self._texts(kind), self._text(term, table)
-        order = np.argsort(known[:-1])
-        found = np.append(order, _NONE)[np.searchsorted(known[order], wanted)]
-        return np.where(known[found] == wanted, found, _NONE)
+        numeric = self._is_arithmetic(term)
+        known, codes = self._sorted(kind, numeric)
+        wanted = self._number(term, table) if numeric else self._text(term, table)
+        found = np.searchsorted(known[:-1], wanted)
+        return np.where(known[found] == wanted, codes[found], _NONE)
 
     def _is_arithmetic(self, term: Any) -> bool:
         built_in = isinstance(term, Term) and term.functor not in self._universe.functions
@@ -107,14 +107,18 @@ class Evaluator:
             return np.char.mod("%.0f", self._number(term, table))
         return np.char.add(*(self._text(each, table) for each in term.args))
 
-    def _values(self, kind: str) -> Floats:
+    def _as_numbers(self, kind: str) -> Floats:
         """The number that each constant is, and last a NaN for terms with no value."""
-        if kind not in self._numbers:
-            self._numbers[kind] = np.array([*map(_as_number, self._universe.domains[kind]), np.nan])
-        return self._numbers[kind]
+        return np.array([*map(_as_number, self._universe.domains[kind]), np.nan])
 
-    def _texts(self, kind: str) -> Any:
+    def _as_texts(self, kind: str) -> Any:
         return np.array([*(each.strip('"') for each in self._universe.domains[kind]), ""])
+
+    def _in_order(self, kind: str, numeric: bool) -> tuple[Any, Integers]:
+        """A type's numbers or texts, sorted, and their codes. That of no value stays last."""
+        known = self._values(kind) if numeric else self._texts(kind)
+        codes = np.append(np.argsort(known[:-1]), _NONE)
+        return known[codes], codes
 
 
 def _as_number(constant: str) -> float:
