@@ -12,9 +12,7 @@ from cprm.errors import Error, Location, unknown
 from cprm.inference.graph import Integers
 from cprm.limits.relational import LINKS
 from cprm.relational.classes import Class, Classes
-from cprm.relational.population import Batch as Batch
-from cprm.relational.population import Population as Population
-from cprm.relational.population import Stated
+from cprm.relational.population import Population, Stated
 from cprm.relational.rows import alike, spans
 
 _Pairs = tuple[Integers, Integers, Integers, Integers]
