@@ -26,7 +26,7 @@ def records(tmp_path, name, content, keep=("id",)):
         ),
         ("a.TSV", b'text\tid\t\rPeru fell, hard.\t1\t\r"Two\nlines"\t2\r'),
         ("a.jsonl", b'{"id": "1", "text": "Peru fell, hard."}\n\n{"Text": "Two\\nlines", "ID": "2"}'),
-        ("a.csv.gz", gzip.compress(b'id|text\n1|Peru fell, hard.\n2|"Two\nlines"\n')),
+        ("a.csv.gz", gzip.compress(b'id|text\n1|Peru fell, hard.\n2|"Two\nlines"\n', mtime=0)),
     ],
 )
 def test_files_as_people_save_them(tmp_path, name, content):

@@ -127,6 +127,8 @@ def test_many_texts_are_taken_lazily_and_a_bad_one_loses_no_other():
         ("Norvex ceases trading after 90 years", "Norvex", "worse"),
         ("Inflation in Turkey hits record high", "Turkey", "worse"),
         ("Brazil inflation slows to three-year low", "Brazil", "better"),
+        ("Complaints about Norvex surged last year.", "Norvex", "worse"),
+        ("Debts at Marrow Bank rise", "Marrow Bank", "worse"),
         ("Norvex's profit nearly doubled.", "Norvex", "better"),
         ("Norvex lost $310m last year.", "Norvex", "worse"),
         ("Norvex narrowed its $5 million loss.", "Norvex", "better"),
@@ -134,6 +136,13 @@ def test_many_texts_are_taken_lazily_and_a_bad_one_loses_no_other():
 )
 def test_what_befalls_a_burden_turns_round_for_its_actor(text, name, outlook):
     assert cprm.read(text).about(name).outlook[outlook] > 0.5
+
+
+@pytest.mark.parametrize("rival", ["Norvex's rival Dalby", "Norvex's main competitor Dalby"])
+def test_a_firm_does_not_share_the_fate_of_its_rival(rival):
+    reading = cprm.read(f"{rival} collapsed.")
+    assert reading.about("Dalby").outlook["worse"] > 0.8
+    assert not reading.about("Norvex").informed
 
 
 def test_never_more_is_no_denial():

@@ -21,6 +21,8 @@ def mend(sentence: list[Word], vocabulary: Vocabulary) -> None:
             _after_to(before, word, after, vocabulary)
         elif word.is_verb and word.head is None:
             _around_verb(word, vocabulary)
+        elif word.dep == "pobj" and before and before.tag == "NNP" and before.head is word:
+            _after_name(before, word, vocabulary)
 
 
 def _part_source(sentence: list[Word]) -> None:
@@ -73,6 +75,23 @@ def _after_to(before: Word, to: Word, word: Word, vocabulary: Vocabulary) -> Non
         before.tag = before.tag if before.is_noun else "NNP"
         to.attach(word, "aux")
         to.tag, to.lemma, to.lower = "MD", "will", "will"
+
+
+def _after_name(name: Word, word: Word, vocabulary: Vocabulary) -> None:
+    """Free the verb of "Costs at Acme jump", where the parser finds none. After "about" it may be a noun."""
+    preposition = word.head
+    subject = preposition.head if preposition and preposition.lower == "at" else None
+    if not (subject and subject.head is None and subject.tag == "NNS" and word.tag == "NN"):
+        return
+    thing = word.child("det", "poss") or vocabulary.sort_of(word.lower) not in (None, Sort.ABSTRACTION)
+    if thing or not vocabulary.is_verb(word.lower) or any(each.is_verb for each in word.sentence):
+        return
+    for child in [each for each in word.children if each.index < name.index]:
+        child.attach(name, child.dep)
+    name.attach(preposition, "pobj")
+    word.attach(None, "ROOT")
+    subject.attach(word, "nsubj")
+    word.tag = "VBP"
 
 
 def _around_verb(verb: Word, vocabulary: Vocabulary) -> None:

@@ -135,7 +135,7 @@ class Knowledge:
     happened: Expression = 0.0
     stages: dict[str, Stage] = field(default_factory=dict)
     aspects: dict[tuple[str, str], Aspect] = field(default_factory=dict)
-    """By the statement that lists a word ("grammar", "modals", "prepositions", "reports") and the word."""
+    """By the statement that lists a word ("grammar", "modals", "reports" and the like) and the word."""
     operators: dict[tuple[str, str], list[tuple[Pattern, Aspect]]] = field(default_factory=dict)
     """Likewise for "governs" and "adverbs", whose entries may have several words."""
 

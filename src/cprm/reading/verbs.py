@@ -7,7 +7,7 @@ from typing import NamedTuple
 CLASSES = (
     *("punctual", "changing", "stative", "activity", "journey", "route", "goal", "exhausting", "light"),
     *("narrowly", "regardless", "again", "earlier", "idle", "vague", "privative"),
-    *("forestalling", "causative", "parting"),
+    *("forestalling", "causative", "parting", "rivals"),
 )
 """What a `words` statement can list."""
 MEANS, NEEDS, BEFORE, AFTER, EXCLUDES = "means", "needs", "before", "after", "excludes"

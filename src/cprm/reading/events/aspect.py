@@ -1,6 +1,6 @@
 """How the grammar and the words around a predicate mark its controller."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cprm.language.clauses import COMPLEMENT, OBJECT, PATH, REPORT, STATE, SUBJECT, Clause, Clauses, Link
@@ -88,10 +88,18 @@ class Construer:
         for source in (each.ground for each in clause.paths if each.preposition == "according to"):
             told_by = self._aspects.get(("reports", source.lemma)) or self._aspects.get(("grammar", "report"))
             trust *= self._trusted(told_by).plain
-        if clause.link and clause.link.relation == REPORT:
-            told, vouched = self._reported(marks, clause, self._clauses[clause.link.governor])
+        if teller := self._teller(clause):
+            told, vouched = self._reported(marks, clause, self._clauses[teller])
             return Construal(told, words, governor, aspect, trust * vouched, told != marks)
         return Construal(marks, words, governor, aspect, trust)
+
+    def _teller(self, clause: Clause) -> Word | None:
+        """The word that reports a clause. The parser may take that of "a report that" for a relative one."""
+        if clause.link:
+            return clause.link.governor if clause.link.relation == REPORT else None
+        word, noun = clause.first, clause.first.head
+        whole = word.dep == "relcl" and word.child("mark")
+        return noun if whole and noun and ("reports", noun.lemma) in self._aspects else None
 
     def _trusted(self, aspect: Aspect | None) -> Trust:
         return self._trust.get(aspect.name, _WHOLLY) if aspect else _WHOLLY
@@ -105,6 +113,9 @@ class Construer:
         word = report.predicate
         attitude = (word.lemma == "be" and word.child("acomp", "attr")) or word.child("acomp") or word
         aspect = self._aspects.get(("reports", attitude.lemma))
+        # A fact stays one, even if it is called wrong.
+        if word.is_noun and self._trusted(aspect).denied != 1 and (judged := self._judged(marks, word)):
+            return judged
         # The parser also makes a report of a clause that only stands before another.
         beside = clause.predicate.index < word.index and not clause.connective
         if not (aspect := aspect or (None if beside else self._aspects.get(("grammar", "report")))):
@@ -117,6 +128,19 @@ class Construer:
         if report.negated:  # "does not expect that it will" is "expects that it will not"
             marks = self._through(marks, "grammar", "negation")
         return aspect.apply(marks), trust.plain * (1.0 if trust.denied == 1 else above.trust)
+
+    def _judged(self, marks: Marks, noun: Word) -> tuple[Marks, float] | None:
+        """The same for a report that is called true or false, as it is not by "may be wrong"."""
+        for judge, verb in _judges(noun):
+            verdicts = (self._aspects.get(("judges", each)) for each in (judge.lemma, judge.lower))
+            if verdict := next(filter(None, verdicts), None):
+                given = self[verb]
+                trust = self._trusted(verdict).plain * given.trust
+                if judge is not verb and self._clauses[verb].negated:
+                    return verdict.apply(self._through(marks, "grammar", "negation")), trust
+                if given.share("done", "ongoing", "repeated") > 0.5:
+                    return verdict.apply(marks), trust
+        return None
 
     def _governed(self, clause: Clause, link: Link) -> Construal | None:
         """What a word takes from its governor; None if it is simply presupposed, or has its own grammar."""
@@ -184,6 +208,17 @@ def _stands_as_verb(word: Word) -> bool:
         return after is not None and after.tag in ("DT", "PRP", "PRP$", "RP", "TO", "WRB")
     joined = word.dep == "conj" and word.head is not None and word.head.is_verb and not word.child("det")
     return before.tag in ("MD", "TO") or before.lower in _BEFORE_VERBS or (joined and before.tag == "CC")
+
+
+def _judges(noun: Word) -> Iterator[tuple[Word, Word]]:
+    """Each word that may say whether a report is true, with the verb that would carry its negation."""
+    yield from ((each, each) for each in noun.dependents("amod"))
+    verb = noun.head
+    if verb and verb.is_verb and noun.dep in ("dobj", "nsubjpass"):
+        yield verb, verb
+    elif verb and noun.dep == "nsubj":
+        for copula in (verb, *verb.dependents("xcomp")):  # "turned out to be false"
+            yield from ((each, verb) for each in copula.dependents("acomp", "attr", "oprd", "xcomp"))
 
 
 def _has_preposition(clause: Clause, idiom: Sequence[Word]) -> bool:

@@ -162,6 +162,13 @@ class Cast:
         found = self._discourse.referent(ground) if ground else None
         return found if found and self._rank(found) < 2 else None
 
+    def is_aside(self, mention: Mention) -> bool:
+        """Whether it only says whose rival another is: "Acme's main rival", "Acme rival Dalby"."""
+        head, rivals = mention.head, self._knowledge.verbs.classes["rivals"]
+        if head.dep not in ("poss", "compound", "nmod") or head.head is None:
+            return False
+        return any(each.lemma in rivals for each in head.sentence[head.index + 1 : head.head.index + 1])
+
     def actor_of(self, mention: Mention) -> Actor | None:
         return self._known[mention.head].actor or self._own.get(mention.referent)
 

@@ -23,6 +23,8 @@ class Mentioned(NamedTuple):
     span: Span
     entity: Entity
     dossier: Dossier | None
+    aside: bool
+    """Whether it only says whose rival another is, so that the words around it are not about it."""
 
 
 class Directory:
@@ -65,12 +67,13 @@ class Directory:
             return told[0].joined(told[1:]) if len(names) > 1 and len(told) > 1 else told[0]
         # In a headline the phrase itself is a better guide to the name's extent than the parser is.
         around = [one.dossier for _, one in mentions if one and one.dossier]
+        places = self.prose.places([span for span, one in mentions if not (one and one.aside)])
         if dossier := next((each for each in named + around if each.entries), None):
-            return replace(dossier, places=self.prose.places(spans))
+            return replace(dossier, places=places)
         span, mention = mentions[0]
         name = quoted(self._text[slice(*span)])
         entity = mention.entity if mention and mention.head[0] < span[1] else Entity(name, "Thing", (span,))
-        return Dossier(entity, Subject(name), UNNAMED, (), self._priors, self.prose.places(spans))
+        return Dossier(entity, Subject(name), UNNAMED, (), self._priors, places)
 
     def _view(self, dossier: Dossier) -> View:
         key = dossier.entity, len(dossier.entries), dossier.places

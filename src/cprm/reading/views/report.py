@@ -66,9 +66,9 @@ class Report:
         self, given: str, skipped: tuple[Skipped, ...], priors: Course, prose: Prose, ask: Ask
     ) -> Reading:
         mentions = sorted(self._discourse.mentions.values(), key=lambda each: each.head.start)
-        billing = Billing(
-            self._cast, mentions, prose, {actor: len(each.episodes) for actor, each in self._stories.items()}
-        )
+        told = {actor: len(each.episodes) for actor, each in self._stories.items()}
+        asides = dict.fromkeys(filter(self._cast.is_aside, mentions))
+        billing = Billing(self._cast, [each for each in mentions if each not in asides], prose, told)
         dossiers: dict[Actor | None, Dossier] = {
             actor: self._dossier(actor, places, priors) for actor, places in billing.places.items()
         }
@@ -76,9 +76,11 @@ class Report:
         mentioned = []
         for each in mentions:
             own = dossiers.get(self._cast.actor_of(each))
-            dossier = own if own and own.entries else owned.get(each.referent, own)
+            dossier = own if (own and own.entries) or each in asides else owned.get(each.referent, own)
             span = each.head.start, each.head.end
-            mentioned.append(Mentioned(span, each.span, self.entities[each.referent], dossier))
+            mentioned.append(
+                Mentioned(span, each.span, self.entities[each.referent], dossier, each in asides)
+            )
         implied = [dossiers[actor].entity for actor in self._stories if actor.referent is None]
         entities = (*self.entities.values(), *implied)
         ranked = list(dossiers.values())

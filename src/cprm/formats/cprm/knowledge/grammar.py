@@ -90,9 +90,8 @@ def read_aspect(knowledge: Knowledge, statement: Statement) -> None:
         "decides": flag,
         "copular": flag,
     }
-    dispatch(
-        statement.block, readers | dict.fromkeys(("grammar", "modals", "prepositions", "reports"), words)
-    )
+    lists = ("grammar", "modals", "prepositions", "reports", "judges")
+    dispatch(statement.block, readers | dict.fromkeys(lists, words))
 
 
 def read_modifier(knowledge: Knowledge, statement: Statement) -> None:
