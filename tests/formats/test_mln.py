@@ -122,3 +122,9 @@ def test_sqlite_under_the_same_extension(tmp_path):
     connection.execute("CREATE TABLE Student (id TEXT)")
     connection.close()
     assert list(cprm.load(tmp_path / "data.db")) == ["Student"]
+
+
+def test_latin_1_is_allowed_in_comments_alone(tmp_path):
+    (tmp_path / "e.db").write_bytes(b'// Caf\xe9\nSea("Caf\xe9")')
+    with pytest.raises(cprm.Error, match="line 2: the file is not UTF-8"):
+        cprm.load(tmp_path / "e.db")

@@ -13,7 +13,7 @@ _COMMENT = re.compile(rf"({STRING})|//[^\n]*+|/\*(?:[\s\S]*?\*/|([\s\S]*+))")
 
 
 def uncommented(text: str, file: str) -> str:
-    """With every line where it was."""
+    """With every line where it was. Only a comment may be in another encoding than UTF-8."""
 
     def blank(found: re.Match[str]) -> str:
         if found[2] is not None:
@@ -21,4 +21,8 @@ def uncommented(text: str, file: str) -> str:
             raise Error("this comment is never closed", "End it with */.", where)
         return found[1] or " " + "\n" * found[0].count("\n")
 
-    return _COMMENT.sub(blank, text) if "/" in text else text
+    rest = _COMMENT.sub(blank, text) if "/" in text else text
+    if not rest.isascii() and (stray := re.search(r"[\udc80-\udcff]", rest)):
+        where = Location(file, rest.count("\n", 0, stray.start()) + 1)
+        raise Error("the file is not UTF-8 text", "Save it as UTF-8.", where)
+    return rest
