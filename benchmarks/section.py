@@ -9,6 +9,7 @@ import logging
 import os
 import sys
 import textwrap
+from functools import partial
 from importlib import import_module
 from itertools import groupby
 
@@ -19,10 +20,8 @@ def line(cells):
 
 def prose(docstring):
     """Its paragraphs, filled anew."""
-    return "\n\n".join(
-        textwrap.fill(each, 120, break_long_words=False, break_on_hyphens=False)
-        for each in inspect.cleandoc(docstring).split("\n\n")
-    )
+    fill = partial(textwrap.fill, width=120, break_long_words=False, break_on_hyphens=False)
+    return "\n\n".join(map(fill, inspect.cleandoc(docstring).split("\n\n")))
 
 
 def lines(name, chosen):

@@ -2,7 +2,7 @@
 
 Usage: python scripts/build_outlook.py ../shared/data [--hold-back FILE]
 
-With --hold-back, a fifth of SEntFiN is left out, for benchmarks/reader_news.py, and the table goes to FILE.
+With --hold-back, a fifth of SEntFiN is left out, for measuring, and the table goes to FILE.
 """
 
 import json

@@ -5,14 +5,8 @@ from functools import cache
 import pytest
 
 import cprm
+from benchmarks.accuracy.constructions import WORKING
 
-WORKING = [
-    "master/compRobots",
-    "master/hesperian",
-    "old-core/research",
-    "old-core/starcraft",
-    "old-core/winograd",
-]
 load = cache(cprm.load)
 
 

@@ -5,17 +5,11 @@ import re
 import pytest
 
 import cprm
+from benchmarks.accuracy.stories import has_category
+from benchmarks.measuring import records
 from cprm.reading.plans import settling
 from cprm.show.reading import account
 
-PAPER = {
-    "SUPERMING": "supermarket_shopping",
-    "LIQUOR-SHOP": "liquor_shopping",
-    "ROB-": "robbery",
-    "EAT-OUT": "eating_out",
-    "STRAW-DRINK": "straw_drinking",
-    "SUPER-M": "supermarket",
-}
 ERRAND = "Omar caught a bus to the supermarket. He spotted some cheese on a shelf and paid for it."
 
 
@@ -28,17 +22,9 @@ def choice(text, kind, word):
 
 
 def test_the_papers_stories_get_its_categories(shared):
-    def squeezed(name):
-        return re.sub(r"[-_ ]|^air(?=plane)", "", (PAPER.get(name, name) or "nil").lower())
-
-    lines = (shared / "data/narrative/ng_mooney/stories.jsonl").read_text().splitlines()
-    assert len(lines) == 25
-    for story in map(json.loads, lines):
-        wanted = [each.split() for each in re.findall(r"\(([A-Z][^()]*)\)", story["wimp3_category"])]
-        found = cprm.read(story["text"]).category
-        assert sorted([*map(squeezed, each)] for each in found) == sorted(
-            [*map(squeezed, each)] for each in wanted
-        ), story["text"]
+    stories = records(shared / "data/narrative/ng_mooney/stories.jsonl")
+    assert len(stories) == 25
+    assert [each["text"] for each in stories if not has_category(each)] == []
 
 
 def test_a_plan_settles_a_pronoun_against_grammar():
