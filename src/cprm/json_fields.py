@@ -46,10 +46,13 @@ def _spellings(keys: tuple[object, ...], names: str, owner: str) -> dict[str, ob
     """The key under which each name is written."""
     wanted = {_squeezed(name): name for name in names.split()}
     found: dict[str, object] = {}
+    keys = tuple(each for each in keys if not str(each).startswith("_"))  # Such as a database's `_id`.
     for key in keys:
         if (name := wanted.get(_squeezed(key))) and found.setdefault(name, key) != key:
             raise Error(f"the field {name!r} is given twice", "Remove one.")
     for key in (each for each in keys if _squeezed(each) not in wanted):
+        if not wanted.keys().isdisjoint(str(key).lower().split("_")):
+            continue  # A name with a further word, such as `num_events`, is something else.
         for name in (each for each in wanted.values() if each not in found):
             if _resembles(_squeezed(key), name):
                 cause = f"the field {name!r} is missing from {owner}, which has {key!r}"
@@ -63,4 +66,5 @@ def _squeezed(key: object) -> str:
 
 def _resembles(key: str, name: str) -> bool:
     """A slip of the hand, or one word of the name: "required" for "required_slots"."""
-    return key in name.split("_") or SequenceMatcher(None, key[:50], _squeezed(name)).ratio() >= _ALIKE
+    slip = len(name) > 2 and SequenceMatcher(None, key[:50], _squeezed(name)).ratio() >= _ALIKE
+    return slip or key in name.split("_")

@@ -28,3 +28,8 @@ def test_mentions(text, name, mentions):
 
 def test_a_date_is_no_part_of_a_name():
     assert "Ada" in [each.name for each in cprm.read("On Monday Ada took a bus.").entities]
+
+
+def test_a_name_may_start_with_a_word_of_time():
+    for name in ("Time Warner", "Century Textiles", "Spring Airlines"):
+        assert name in [each.name for each in cprm.read(f"Shares in {name} plunged.").entities]

@@ -92,3 +92,15 @@ def test_text_is_read_as_people_paste_it(text):
         }
 
     assert gist(cprm.read(text)) == gist(cprm.read(BOTH))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Our economists do not think\nFrance fell into recession."',
+        "Does anyone seriously believe\nBrazil fell into recession?",
+    ],
+)
+def test_a_sentence_on_two_lines_may_end_with_a_quote_or_a_question_mark(text):
+    unwrapped = cprm.read(text.replace("\n", " "))
+    assert cprm.read(text).about().outlook == pytest.approx(unwrapped.about().outlook)

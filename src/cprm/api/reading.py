@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Files = PathLike | Iterable[PathLike]
 MODEL = BUNDLED / "outlook.arrays"
 _BATCH_TEXTS, _BATCH_CHARACTERS = 128, 20_000
-_CONTENTS: dict[str, dict[Path, bytes]] = {}
+_CONTENTS: dict[Path, dict[Path, bytes]] = {}
 
 
 def read(text: str, knowledge: Files = (), *, grammar: "Grammar | None" = None) -> Reading:
@@ -70,13 +70,14 @@ def fingerprint(paths: tuple[str, ...]) -> tuple[bytes, ...]:
 
 def _contents(path: str) -> dict[Path, bytes]:
     """Of a file and its imports. Every reading asks, so they are parsed again only after a change."""
-    known = _CONTENTS.get(whole := os.path.realpath(path))
+    known = _CONTENTS.get(whole := Path(path).absolute())
     if known and all(file.is_file() and read_bytes(file) == content for file, content in known.items()):
         return known
-    files = {Path(path)} if _is_model(path) else set()
-    if not files:
-        outline.read(path, files)
-    _CONTENTS[whole] = {file.resolve(): read_bytes(file) for file in sorted(files)}
+    files = [Path(path)]
+    if not _is_model(path):
+        outline.read(path, imports=files)
+    # By the names that they were given, since a link may come to point elsewhere.
+    _CONTENTS[whole] = {file.absolute(): read_bytes(file) for file in files}
     return _CONTENTS[whole]
 
 

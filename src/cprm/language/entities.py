@@ -142,9 +142,12 @@ class Discourse:
         return referent
 
     def _is_date(self, word: Word) -> bool:
-        """As "Monday" is in "On Monday Ada left", wherever the parser hangs it."""
+        """As "Monday" is in "On Monday Ada left", but not "Time" in "shares in Time Warner"."""
         before = word.neighbour(-1)
-        dated = before is not None and before.lower in _BEFORE_DATES
+        if before is None or before.lower not in _BEFORE_DATES:
+            return False
+        governed = before.index > 0 and word.head is not None and word.head.dep == "pobj"
+        dated = not governed or word.lower.endswith("day")
         return dated and self._vocabulary.sort_of(word.lower) is Sort.TIME
 
     def _name_sort(self, parts: list[Word]) -> Sort:

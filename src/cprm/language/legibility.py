@@ -97,7 +97,8 @@ def _parted(found: re.Match[str]) -> str:
     lines = [words for each in found[0].splitlines() if (words := each.split())]
     alone = [len(each) > 2 and not each[0][0].islower() and each[-1][-1] not in ".,;:" for each in lines]
     titled = is_titled(found[0]) and not all(alone)
-    wrapped = len(lines) < 3 and (is_titled(found[0]) or lines[0][-1].lower() in STOP_WORDS)
+    stopped = _STOP.search(f"{lines[-1][-1]} ")
+    wrapped = len(lines) < 3 and (stopped or is_titled(found[0]) or lines[0][-1].lower() in STOP_WORDS)
     if wrapped or titled or _ROW.search(found[0][:2000]) or sum(alone) < 0.9 * len(lines):
         return found[0]
     return found[0].replace("\n", "\u2029")

@@ -79,3 +79,9 @@ def test_a_changed_file_is_read_again(tmp_path):
     for schema, outlook in (("Thrive", "better"), ("Sicken", "worse")):
         path.write_text(f"schema {schema}\n  verbs ferment")
         assert cprm.read("Peru is fermenting.", knowledge=path).about("Peru").outlook[outlook] > 0.5
+
+
+def test_a_file_of_idioms_is_knowledge(tmp_path):
+    (path := tmp_path / "own.cprm").write_text("idiom X keep promise\n")
+    with pytest.raises(cprm.Error, match="knowledge for the reader"):
+        cprm.load(path)

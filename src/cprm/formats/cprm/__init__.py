@@ -29,7 +29,7 @@ _KNOWLEDGE = frozenset(
     (
         *("schema", "map", "kind", "aspect", "modifier", "background", "source", "realm", "deed", "words"),
         *("pronoun", "link", "mark", "phase", "happened", "tone", "stage", "stages", "cues", "change"),
-        *("each", "opposites", "alike", "standing", "asks", "claim", "plan", "thing", "act", "case"),
+        *("each", "opposites", "alike", "standing", "asks", "claim", "idiom", "plan", "thing", "act", "case"),
     )
 )
 """Statements that make a file knowledge for the reader, and no model."""

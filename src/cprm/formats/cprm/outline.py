@@ -154,8 +154,13 @@ def _lines(text: str, file: str) -> Iterator[tuple[int, Statement]]:
         yield indent, Statement(" ".join(pieces), [], Location(file, first))
 
 
-def read(path: PathLike, seen: set[Path] | None = None, depth: int = 0) -> list[Statement]:
-    """The statements of a file, with each `import` replaced by those of its file unless that is `seen`."""
+def read(
+    path: PathLike, seen: set[Path] | None = None, depth: int = 0, imports: list[Path] | None = None
+) -> list[Statement]:
+    """The statements of a file, with each `import` replaced by those of its file unless that is `seen`.
+
+    The files that are imported are added to `imports`.
+    """
     seen = set() if seen is None else seen
     with reading(Location(str(path))):
         resolved = Path(os.path.realpath(path))
@@ -172,5 +177,7 @@ def read(path: PathLike, seen: set[Path] | None = None, depth: int = 0) -> list[
             limits.check("levels of imports", depth, limits.NESTING, _FLATTEN)
             if not (imported := beside(path, name)).is_file():
                 raise Error(f"there is no file {name!r} to import", "Name it relative to this file.")
-            statements += read(imported, seen, depth + 1)
+            if imports is not None:
+                imports.append(imported)
+            statements += read(imported, seen, depth + 1, imports)
     return statements
