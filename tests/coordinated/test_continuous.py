@@ -130,6 +130,8 @@ def test_readings_as_they_are_written(model_of):
     )
     plain = model.filter({"x": [0.5, 1.25, None]}).log_evidence
     assert model.filter({"x": ["0,5", "1,250", "n/a"]}).log_evidence == plain
+    for number in (1.234, 0.5):
+        assert model.encode({"x": [number, "2,5"]}).readings["x"].tolist() == [number, 2.5]
     for cell, cause in ((1e308, "too far out"), (math.inf, "row 1 .*not a number"), ("hot", "not a number")):
         with pytest.raises(cprm.Error, match=cause):
             model.filter({"x": [1.0, cell]})

@@ -10,7 +10,7 @@ from coordinated.random_models import RandomModel
 from scipy import stats
 
 import cprm
-from cprm.inference.junction import ImpossibleError
+from cprm.inference.refusals import ImpossibleError
 from cprm.xschema.simulation import gates
 
 MANY = {"particles": 20_000}

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from cprm.inference.graph import FactorGraph
-from cprm.inference.junction import ImpossibleError, JunctionTree, TooLargeError
+from cprm.inference.junction import JunctionTree
+from cprm.inference.refusals import ImpossibleError, TooLargeError
 
 
 def random_graph(rng, variables=9, zeros=0.2):

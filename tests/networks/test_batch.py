@@ -12,6 +12,16 @@ def garden(request):
     return cprm.load(request.config.rootpath / "examples" / "garden.cprm")
 
 
+@pytest.mark.filterwarnings("error")
+def test_numbers_of_single_precision(garden):
+    soft = {"yes": np.float32(0.75), "no": np.float32(0.25)}
+    assert garden.query({"Wet": soft})["Rain"] == garden.query({"Wet": {"yes": 0.75, "no": 0.25}})["Rain"]
+    with pytest.raises(cprm.Error, match="is no weight"):
+        garden.query({"Wet": soft | {"yes": np.float32("inf")}})
+    with pytest.raises(cprm.Error, match="prior cannot be"):
+        garden.learn(CASES, prior=np.float32("inf"))
+
+
 def test_every_kind_of_table_gives_the_single_answers(garden, tmp_path):
     frame = pd.DataFrame(CASES)
     frame.to_csv(tmp_path / "cases.csv")
@@ -86,3 +96,13 @@ def test_cases_as_a_spreadsheet_leaves_them(tmp_path):
     batch = network.query_many(cprm.load(tmp_path / "t.csv"), keep="ID")
     assert (batch.kept, batch.probabilities[:, 1].tolist()) == ({"id": ["1", "2"]}, [1, 0.75])
     assert network.query_many({"Air_Pollution": ["no"]})[0]["Air_Pollution"]["no"] == 1
+
+
+@pytest.mark.parametrize("table", [list, pd.DataFrame])
+def test_kept_cells_that_look_alike_stay_apart(garden, table):
+    vectors = [np.arange(2000) == 600, np.arange(2000) == 601]
+    times = [pd.Timestamp("2020-01-01 12:00Z"), pd.Timestamp("2020-01-01 13:00+01:00")]
+    rows = [{"Wet": "yes", "vector": vectors[at], "time": times[at]} for at in range(2)]
+    frame = garden.query_many(table(rows), keep=["vector", "time"]).to_pandas()
+    assert [each.argmax() for each in frame["vector"]] == [600, 601]
+    assert [each.hour for each in frame["time"]] == [12, 13]

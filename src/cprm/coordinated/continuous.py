@@ -15,7 +15,7 @@ from cprm.errors import Error
 from cprm.inference import kalman
 from cprm.inference.approximate import Approximation
 from cprm.inference.graph import Floats
-from cprm.inference.junction import TooLargeError
+from cprm.inference.refusals import TooLargeError
 from cprm.inference.temporal.interface import ImpossibleTickError
 from cprm.logic.graphs import groups
 from cprm.relational.classes import PREVIOUS

@@ -240,11 +240,15 @@ def _floats(series: Any) -> Floats | None:
 
 
 def _readings(name: str, raw: coded.Column, locate: _Where) -> Floats:
+    """The point of a float never parts thousands, whatever the texts beside it have."""
     values = np.full(len(raw.cells), np.nan)
     given = [at for at, cell in enumerate(raw.cells) if not is_blank(cell)]
-    texts = [str(raw.cells[at]).strip() for at in given]
-    values[given] = found = timestamps.numbers(texts, lambda at: locate(raw.first_row(given[at])))
-    for at in np.flatnonzero(~np.isfinite(found))[:1].tolist():
+    floats = [at for at in given if isinstance(raw.cells[at], float | np.floating)]
+    written = [at for at in given if not isinstance(raw.cells[at], float | np.floating)]
+    texts = [str(raw.cells[at]).strip() for at in written]
+    values[floats] = [raw.cells[at] for at in floats]
+    values[written] = timestamps.numbers(texts, lambda at: locate(raw.first_row(written[at])))
+    for at in np.flatnonzero(~np.isfinite(values[given]))[:1].tolist():
         cause = f"in the column {name}, {raw.cells[given[at]]!r} is not a number"
         raise Error(cause, "Write it like 1234.5.", locate(raw.first_row(given[at])))
     return values.take(raw.codes)

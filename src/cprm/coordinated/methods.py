@@ -11,7 +11,7 @@ from cprm.coordinated.ground import Ground
 from cprm.coordinated.specification import visible
 from cprm.coordinated.tabular import EXACT, Tabular
 from cprm.errors import Error, unknown, warn, whole
-from cprm.inference.junction import TooLargeError
+from cprm.inference.refusals import TooLargeError
 
 METHODS = ("exact", "clusters", "particles")
 _CLUSTERS = (1024, 128, 16, 1)

@@ -22,7 +22,7 @@ from cprm.coordinated.specification import Specification, visible
 from cprm.coordinated.tabular import EXACT, Tabular
 from cprm.coordinated.tracker import Tracker
 from cprm.errors import Error, Location, whole
-from cprm.inference.junction import ImpossibleError, TooLargeError
+from cprm.inference.refusals import ImpossibleError, TooLargeError
 from cprm.inference.temporal.interface import ImpossibleTickError
 from cprm.limits.coordinated import DRAWN_VALUES
 from cprm.prose import counted, some

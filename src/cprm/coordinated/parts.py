@@ -13,9 +13,9 @@ from cprm.coordinated.ground import Ground
 from cprm.coordinated.wiring import clash, fired
 from cprm.errors import Error
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import TooLargeError
 from cprm.inference.markov.chain import from_edges, sources
 from cprm.inference.markov.transient import Uniformised
+from cprm.inference.refusals import TooLargeError
 from cprm.limits.coordinated import PART_STATES, PRODUCTS, TICK_WORK
 from cprm.logic.expressions import Apply, Name, names
 from cprm.logic.graphs import groups

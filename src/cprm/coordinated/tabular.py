@@ -16,7 +16,7 @@ from cprm.coordinated.inputs import Inputs
 from cprm.coordinated.lowering import FIRINGS, Component
 from cprm.inference.approximate import Approximation
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import TooLargeError
+from cprm.inference.refusals import TooLargeError
 from cprm.inference.temporal.dense import Dense, joint_entries
 from cprm.inference.temporal.interface import ImpossibleTickError, Interface, Likelihoods, Sweep
 from cprm.limits.coordinated import CELLS

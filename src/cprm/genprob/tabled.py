@@ -17,7 +17,8 @@ from cprm.genprob.parts import Part
 from cprm.genprob.questions import Question
 from cprm.genprob.state import Instance, OutOfStepsError, State, items
 from cprm.inference.graph import FactorGraph, Floats
-from cprm.inference.junction import ImpossibleError, JunctionTree, TooLargeError
+from cprm.inference.junction import JunctionTree
+from cprm.inference.refusals import ImpossibleError, TooLargeError
 from cprm.limits import genprob as limits
 from cprm.logic.terms import Bindings, Term, substitute
 

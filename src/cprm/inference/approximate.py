@@ -11,8 +11,9 @@ import numpy as np
 from cprm.errors import Error
 from cprm.inference.domains import restrict
 from cprm.inference.graph import FactorGraph, Floats, Integers
-from cprm.inference.junction import Evidence, ImpossibleError, Marginals, case_of
+from cprm.inference.junction import Evidence, Marginals, case_of
 from cprm.inference.loopy import TOLERANCE, Beliefs, propagate_beliefs, silence
+from cprm.inference.refusals import ImpossibleError
 from cprm.inference.sampling import Sampler
 from cprm.parallel import Executor
 

@@ -12,9 +12,7 @@ from cprm.inference.graph import FactorGraph, Floats, Integers
 from cprm.inference.ordering import search_order
 from cprm.inference.plan import Plan, build_plan, measure
 from cprm.inference.propagation import propagate
-from cprm.inference.refusals import ImpossibleError as ImpossibleError
-from cprm.inference.refusals import TooLargeError as TooLargeError
-from cprm.inference.refusals import in_bytes as in_bytes
+from cprm.inference.refusals import ImpossibleError, TooLargeError, in_bytes
 from cprm.limits.networks import MEMORY_BYTES
 
 Evidence = Mapping[int, int] | None

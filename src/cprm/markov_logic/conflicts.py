@@ -11,7 +11,7 @@ from cprm.errors import Error
 from cprm.inference.clauses.network import forced, reduced
 from cprm.inference.clauses.search import feasible_world
 from cprm.inference.conflict import conflict
-from cprm.inference.junction import ImpossibleError
+from cprm.inference.refusals import ImpossibleError
 from cprm.markov_logic.clausal import Clause
 from cprm.markov_logic.database import Database, Fact
 from cprm.markov_logic.formulas import Formula

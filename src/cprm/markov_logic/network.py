@@ -15,7 +15,7 @@ from cprm.errors import Error, unknown, whole
 from cprm.inference.approximate import Approximation
 from cprm.inference.clauses import solving
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import ImpossibleError
+from cprm.inference.refusals import ImpossibleError
 from cprm.limits.markov_logic import SAMPLES
 from cprm.logic.terms import Term, Var
 from cprm.markov_logic.clausal import HIDDEN, Clause

@@ -65,7 +65,8 @@ class Variables:
     def _likelihood(self, variable: int, weights: Mapping[Any, Any]) -> Floats:
         likelihood, name = np.zeros(self.sizes[variable]), self.names[variable]
         for state, weight in weights.items():
-            if not isinstance(weight, int | float | np.number) or not 0 <= weight <= sys.float_info.max:
+            finite = isinstance(weight, int | float | np.number) and 0 <= weight < math.inf
+            if not finite or int(weight) > sys.float_info.max:  # A float32 cannot hold that bound.
                 raise Error(f"{weight!r} is no weight for {name}={state}", "Give a number, zero or more.")
             likelihood[self.state(variable, state)] = weight
         if not likelihood.any():

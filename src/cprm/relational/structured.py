@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cprm.inference.graph import FactorGraph, Floats, Integers
-from cprm.inference.junction import ImpossibleError, JunctionTree
+from cprm.inference.junction import JunctionTree
+from cprm.inference.refusals import ImpossibleError
 from cprm.relational.aggregates import Statistic
 from cprm.relational.assembly import Assembly
 from cprm.relational.crowds import Tally

@@ -22,6 +22,8 @@ class Sheet(Sequence[dict[str, Any]]):
     lines: Sequence[int] = ()
     """Of a whole file: that of the header, and then that of each row."""
     _frame: Any = None
+    _given: Mapping[str, Any] = {}
+    """Each column as the list or the Series that it was given as, if it was."""
 
     def __init__(
         self,
@@ -51,8 +53,9 @@ class Sheet(Sequence[dict[str, Any]]):
         if (found := _columns_of(data)) is None:
             remedy = "Give cprm.load('rows.csv'), a DataFrame, a list of dicts or a dict of lists."
             raise Error("what was given is not a table", remedy, header)
-        sheet = Sheet(*found, partial(_counted, f"{title}, {row}" if title else row), header)
-        sheet._frame = data if is_frame(data) else None
+        columns, size, given = found
+        sheet = Sheet(columns, size, partial(_counted, f"{title}, {row}" if title else row), header)
+        sheet._frame, sheet._given = data if is_frame(data) else None, given
         return sheet
 
     @cached_property
@@ -71,7 +74,10 @@ class Sheet(Sequence[dict[str, Any]]):
         return self._coded[name]
 
     def column(self, name: str) -> list[Any]:
-        return self.coded(name).tolist()
+        """The cells as they were given. Coding would merge those that only compare or print alike."""
+        if (cells := self._given.get(name)) is None:
+            return self.coded(name).tolist()
+        return list(cells if self._frame is None else cells.astype(object).where(cells.notna(), None))
 
     def named(
         self, known: Iterable[str], ignore: Iterable[str], whole: Callable[[Collection[str]], bool]
@@ -147,14 +153,13 @@ def _counted(what: str, row: int) -> Location:
     return Location(f"{what} {row} (counting from 0)")
 
 
-def _columns_of(data: Any) -> tuple[list[tuple[str, Coder]], int] | None:
+def _columns_of(data: Any) -> tuple[list[tuple[str, Coder]], int, dict[str, Any]] | None:
     if is_frame(data):
-        return [(str(name), partial(Column.of_series, str(name), each)) for name, each in data.items()], len(
-            data
-        )
+        named = [(str(name), each) for name, each in data.items()]
+        return [(each[0], partial(Column.of_series, *each)) for each in named], len(data), dict(named)
     if hasattr(data, "indices") and hasattr(data, "states"):
         samples = zip(data.variables, data.states, data.indices.T, strict=True)
-        return [(each[0], partial(Column.among, *each)) for each in samples], len(data)
+        return [(each[0], partial(Column.among, *each)) for each in samples], len(data), {}
     if isinstance(data, Mapping) and data and all(map(_is_listing, data.values())):
         lists = {name: list(cells) for name, cells in data.items()}
         size, *others = set(map(len, lists.values()))
@@ -170,7 +175,8 @@ def _columns_of(data: Any) -> tuple[list[tuple[str, Coder]], int] | None:
         lists, size = {key: [row.get(key) for row in rows] for key in keys}, len(rows)
     else:
         return None
-    return [(str(name), partial(Column.of, str(name), cells)) for name, cells in lists.items()], size
+    named = [(str(name), cells) for name, cells in lists.items()]
+    return [(each[0], partial(Column.of, *each)) for each in named], size, dict(named)
 
 
 def _as_mapping(row: Any) -> Any:

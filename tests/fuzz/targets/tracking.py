@@ -8,7 +8,7 @@ from fuzz.trials import ROOT, target
 
 import cprm
 from cprm.coordinated import notation
-from cprm.inference.junction import TooLargeError
+from cprm.inference.refusals import TooLargeError
 from cprm.show import actions, coordinated, logs
 
 PLANT = """cprm 1

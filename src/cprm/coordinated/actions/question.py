@@ -16,7 +16,8 @@ from cprm.coordinated.actions.views import View, mapped
 from cprm.errors import located
 from cprm.inference.conflict import conflict
 from cprm.inference.graph import Integers
-from cprm.inference.junction import ImpossibleError, JunctionTree
+from cprm.inference.junction import JunctionTree
+from cprm.inference.refusals import ImpossibleError
 
 Facts = Sequence[tuple[Proposition, Formula]]
 _LOG_TINY = -600

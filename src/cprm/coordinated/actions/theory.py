@@ -13,7 +13,7 @@ from cprm.coordinated.actions.question import Question
 from cprm.coordinated.actions.results import BestCourse, Entailment, Projection, Summary
 from cprm.coordinated.actions.views import REMEDY
 from cprm.errors import Error
-from cprm.inference.junction import TooLargeError
+from cprm.inference.refusals import TooLargeError
 
 if TYPE_CHECKING:
     from cprm.coordinated.model import CoordinatedModel

@@ -14,7 +14,7 @@ from cprm.coordinated.logs.tracking import refuse_readings
 from cprm.coordinated.model import CoordinatedModel
 from cprm.coordinated.specification import Specification, public
 from cprm.errors import Error
-from cprm.inference.junction import TooLargeError
+from cprm.inference.refusals import TooLargeError
 from cprm.sheets.sheet import Sheet
 from cprm.xschema.learning import logs, nets, sources
 from cprm.xschema.learning.estimates import Fit

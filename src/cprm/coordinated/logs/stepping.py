@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cprm import limits
 from cprm.errors import Error, Location
-from cprm.inference.junction import ImpossibleError
+from cprm.inference.refusals import ImpossibleError
 from cprm.limits.logs import STEPS
 from cprm.sheets.columns import Column
 from cprm.sheets.sheet import Sheet

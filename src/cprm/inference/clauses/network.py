@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cprm.inference.compiled import borrowing, kernel
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import ImpossibleError
+from cprm.inference.refusals import ImpossibleError
 
 Indices = NDArray[np.int32]
 Truths = NDArray[np.int8]

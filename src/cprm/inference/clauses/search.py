@@ -7,7 +7,7 @@ import numpy as np
 from cprm.errors import Error
 from cprm.inference.clauses.moves import NEVER, Chain, Terrain
 from cprm.inference.clauses.network import Clauses, Truths, owners
-from cprm.inference.junction import ImpossibleError
+from cprm.inference.refusals import ImpossibleError
 from cprm.parallel import Executor
 
 _RESTARTS = 4

@@ -15,7 +15,7 @@ from cprm.inference.clauses.exact import Tree
 from cprm.inference.clauses.network import Clauses, Part, Truths, components, forced, reduced, split
 from cprm.inference.clauses.search import annealed, feasible_world, optimum
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import TooLargeError, in_bytes
+from cprm.inference.refusals import TooLargeError, in_bytes
 from cprm.parallel import Executor
 
 MEMORY = 5e8

@@ -12,9 +12,10 @@ from cprm.errors import Error
 from cprm.inference.ancestry import Arcs
 from cprm.inference.domains import restrict
 from cprm.inference.graph import FactorGraph, Floats, Integers
-from cprm.inference.junction import Cost, ImpossibleError, JunctionTree
+from cprm.inference.junction import Cost, JunctionTree
 from cprm.inference.loopy import Beliefs, propagate_beliefs
 from cprm.inference.ordering import search_order
+from cprm.inference.refusals import ImpossibleError
 from cprm.limits.networks import MEMORY_BYTES
 
 States = NDArray[np.signedinteger]

@@ -59,7 +59,8 @@ class Settings(NamedTuple):
                 raise unknown("option", option, cls._fields)
             default = cls._field_defaults[option]
             kinds = (int, np.integer, *([float, np.floating] if isinstance(default, float) else []))
-            if not isinstance(default, tuple) and not (isinstance(value, kinds) and 0 <= value <= _MOST):  # type: ignore[operator]
+            fits = isinstance(value, kinds) and 0 <= value < math.inf and int(value) <= _MOST  # type: ignore[operator, call-overload]
+            if not isinstance(default, tuple) and not fits:
                 what = "a number" if isinstance(default, float) else "a whole number"
                 raise Error(f"{option} cannot be {value!r}", f"Give {what}, 0 or more, up to {_MOST:.0e}.")
         settings = cls(**options)

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cprm.inference.graph import FactorGraph, Floats, Integers
-from cprm.inference.junction import TooLargeError
 from cprm.inference.ordering import search_order
+from cprm.inference.refusals import TooLargeError
 from cprm.limits.coordinated import PRODUCTS
 
 Scope = tuple[int, ...]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cprm.inference.graph import Floats, Integers
-from cprm.inference.junction import ImpossibleError
+from cprm.inference.refusals import ImpossibleError
 from cprm.inference.temporal import bands, sweeps
 from cprm.inference.temporal.bands import Run
 from cprm.inference.temporal.circuit import Circuit, Slice, Slots, compile_slice
