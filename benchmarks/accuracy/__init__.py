@@ -1,6 +1,6 @@
 """Accuracy.
 
-`make accuracy` measures everything here and writes this page, in about half an hour. `make accuracy
+`make accuracy` measures everything here and writes this page, in about 15 minutes. `make accuracy
 ONLY="news stories"` renews some sections; their names are those of the files in `benchmarks/accuracy/`. It
 needs the public data in `../shared`. [Speed](benchmarks.md) has its own page.
 

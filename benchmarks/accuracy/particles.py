@@ -48,7 +48,10 @@ def compare(label, references, tracks, target=None):
         "Mean over all": f"{every.mean():.4f}",
         "Reported": f"{np.mean([each.diagnostics[key] for each in tracks]):.4f}",
     }
-    return at_most(label, hidden.mean(), target, "{:.4f}", **beside)
+    yield at_most(label, hidden.mean(), target, "{:.4f}", **beside)
+    if key == "standard_error":
+        times = every.mean() / np.mean([each.diagnostics[key] for each in tracks])
+        yield at_most(f"{label}: error over reported", times, 1.5, "{:.2f}x", **dict.fromkeys(beside, ""))
 
 
 def error():
@@ -67,17 +70,19 @@ def error():
         ("Boyen-Koller", {"method": "clusters"}, 0.02),
         ("1,000 particles", {"particles": 1000}, None),
     ):
-        yield compare(f"6 machines, {label}", exact, [model.filter(rows, **options) for rows in data], target)
+        yield from compare(
+            f"6 machines, {label}", exact, [model.filter(rows, **options) for rows in data], target
+        )
     exact = [model.smooth(rows, exact=True) for rows in data]
     tracks = [model.smooth(rows, method="particles") for rows in data]
-    yield compare("6 machines, smoothed by particles", exact, tracks)
+    yield from compare("6 machines, smoothed by particles", exact, tracks)
     model = workshop(16, 3)
     data = [simulated(model, 20, seed)[1] for seed in SEEDS[:3]]
     whole = [model.filter(rows, particles=100_000) for rows in data]
     assert not any(each.diagnostics["ticks_resampled_apart"] for each in whole)
     for label, particles in (("particles", None), ("64 particles", 64)):
         tracks = [model.filter(rows, method="particles", particles=particles) for rows in data]
-        yield compare(f"16 machines, {label}", whole, tracks)
+        yield from compare(f"16 machines, {label}", whole, tracks)
 
 
 def losses(track, run, ours, theirs):

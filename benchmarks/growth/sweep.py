@@ -3,18 +3,18 @@
 With words, only the features whose names hold one are timed. `--python` leaves out the other interfaces.
 """
 
+import gc
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 import time
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from http.client import HTTPConnection
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks import measuring
 from benchmarks.growth.features import FEATURES
 from benchmarks.serving import post, serving
 
@@ -23,50 +23,45 @@ class RefusedError(Exception):
     """The server's limits are tighter than the library's."""
 
 
-def least(job, clock):
+def least(job):
     """A short job is run up to three times."""
-    times = []
-    while len(times) < 3 and sum(times) < 0.3:
-        start = clock()
-        job()
-        times.append(clock() - start)
-    return min(times)
-
-
-def by_command(arguments):
-    def clock():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    command = [sys.executable, "-m", "cprm", *map(str, arguments)]
-    return least(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), clock)
+    return measuring.best(job, rounds=3, seconds=1)
 
 
 def by_http(job, port):
+    """Timed once, since the server keeps what it has read."""
+
     def reply(route, /, **body):
         status, content = post(HTTPConnection("127.0.0.1", port), route, **body)
         if status >= 400:
             raise RefusedError(content[:300])
         return json.loads(content)
 
-    return least(lambda: job(reply), time.perf_counter)
+    return measuring.timed(lambda: job(reply), time.perf_counter)[0]
 
 
 def timed(feature, port, everywhere):
     """For each size, the seconds through Python, the command and HTTP; None where there is no such way."""
-    for size in feature.sizes:
+    for size in (feature.sizes[0] + 1, *feature.sizes):  # The first only loads the libraries.
         with tempfile.TemporaryDirectory() as folder:
             ways = feature.make(size, Path(folder))
             if not everywhere:
                 ways = ways._replace(command=None, http=None)
-            for _ in range(2 if size == feature.sizes[0] else 1):  # The first loads the libraries.
-                python = least(ways.python, time.process_time)
-                try:
-                    http = ways.http and by_http(ways.http, port())
-                except (RefusedError, ConnectionError):
-                    if size != feature.sizes[-1]:
-                        raise
-                    http = None
-            yield python, ways.command and by_command(ways.command), http
+            gc.collect()
+            gc.freeze()  # A job pays for collecting its own garbage, and not for searching what others left.
+            python = least(ways.python)
+            try:
+                http = ways.http and by_http(ways.http, port())
+            except (RefusedError, ConnectionError):
+                if size != feature.sizes[-1]:
+                    raise
+                http = None
+            if size in feature.sizes:
+                yield (
+                    python,
+                    ways.command and least(partial(measuring.run, *measuring.CPRM, *ways.command)),
+                    http,
+                )
 
 
 def sweep(areas, words=(), everywhere=True):

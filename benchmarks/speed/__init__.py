@@ -1,6 +1,6 @@
 """Benchmarks.
 
-`make bench` measures everything here and writes this page, in about half an hour on an idle machine.
+`make bench` measures everything here and writes this page, in about 25 minutes on an idle machine.
 `make bench ONLY="nets reader"` renews some sections; their names are those of the files in
 `benchmarks/speed/`. It needs Linux and the public data in `../shared`. [Accuracy](accuracy.md) has its own
 page.

@@ -11,9 +11,10 @@ SLACK = 1.5
 def features():
     """Each job runs from the file to the answer, on seeded inputs that `benchmarks/growth/` generates: a
     small one, a large one, and one ten times that. The command's time includes starting Python and loading
-    the engines. HTTP is timed by the wall, over loopback, upload included. A dash stands where an interface
-    does not offer the job, or where the input is past [the server's limits](server.md#guards). Growth is the
-    Python time of the third size over the second; the target is 1.5 times the growth of the job itself."""
+    the engines. HTTP is timed once, by the wall, over loopback, upload included. A dash stands where an
+    interface does not offer the job, or where the input is past [the server's limits](server.md#guards).
+    Growth is the Python time of the third size over the second; the target is 1.5 times the growth of the job
+    itself."""
     for feature, times in sweep(AREAS):
         python, command, http = (
             ", ".join("-" if each is None else duration(each) for each in column) if any(column) else "-"

@@ -108,13 +108,18 @@ def beside_hmmlearn(states, symbols, ticks):
 
 def hidden_markov():
     """Smoothing beside hmmlearn's `score_samples`, by default and with its optional, faster `scaling`."""
-    for shape in (16, 32, 1000), (16, 32, 100_000), (4, 6, 100_000), (64, 32, 100_000), (16, 0, 100_000):
+    for shape in (
+        (16, 32, 1000),
+        (4, 6, 1000),
+        (16, 32, 100_000),
+        (4, 6, 100_000),
+        (64, 32, 100_000),
+        (16, 0, 100_000),
+    ):
         yield from beside_hmmlearn(*shape)
 
 
-def fitting(states=4, symbols=6, ticks=50_000):
-    """Fitting an HMM of 4 states and 6 symbols. Both start from the same tables, with the same prior, and
-    reach the same likelihood. Only cprm also finds intervals."""
+def fit_beside_hmmlearn(states, symbols, ticks):
     generator = np.random.default_rng(1)
     moves = 0.7 * np.eye(states) + 0.3 * generator.dirichlet(np.ones(states), states)
     emits = 0.6 * np.eye(states, symbols) + 0.4 * generator.dirichlet(np.ones(symbols), states)
@@ -133,7 +138,14 @@ def fitting(states=4, symbols=6, ticks=50_000):
     jobs = partial(learn, model, pd.DataFrame({"o": seen[:, 0]})), lambda: peer(moves, emits).fit(seen)
     assert abs(jobs[0]().fit.log_likelihood - jobs[1]().score(seen)) < 0.1
     ours, theirs = race(*jobs)
-    yield faster(f"Fitting an HMM to {ticks:,} ticks", ours, "hmmlearn, `scaling`", theirs)
+    return faster(f"Fitting {states} states to {ticks:,} ticks", ours, "hmmlearn, `scaling`", theirs)
+
+
+def fitting():
+    """Fitting an HMM. Both start from the same tables, with the same prior, and reach the same likelihood.
+    Only cprm also finds intervals, each of which takes a pass over the data."""
+    for shape in (3, 4, 1000), (8, 10, 5000), (4, 6, 50_000):
+        yield fit_beside_hmmlearn(*shape)
 
 
 def long_sequences():
