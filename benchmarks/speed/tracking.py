@@ -161,7 +161,9 @@ def long_sequences():
 
 def crowds():
     """The particle filter on the workshop with more machines, a crew for every five, and every noise
-    observed. It takes 64 particles, and resamples each machine apart."""
+    observed. It takes 64 particles, and resamples each machine apart. The machines go from 200 to 2,000 over
+    50 ticks, or on the step clock from 40 to 400 over 10. A tick that no particle fits is tried again with
+    more, which is likelier with many machines."""
     model = workshop(200, 40)
     rows = simulated(model, 100, SEEDS[0])[1]
     jobs = partial(model.filter, rows), lambda: deque(map(model.tracker().observe, rows), 0)
@@ -181,7 +183,7 @@ def crowds():
         for machines, ticks in sizes:
             model = workshop(machines, machines // 5, *changes)
             job = partial(model.filter, simulated(model, ticks, SEEDS[0])[1], particles=64)
-            costs.append(best(job, rounds=3, seconds=2))
+            costs.append(best(job, rounds=2, seconds=60))  # The first run sets the model up.
         yield at_most(f"The cost of ten times {label}", costs[1] / costs[0], 15, "{:.1f}x")
 
 
