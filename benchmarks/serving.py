@@ -26,8 +26,3 @@ def post(connection, route, /, **body):
     connection.request("POST", route, json.dumps(body).encode(), {"Content-Type": "application/json"})
     response = connection.getresponse()
     return response.status, response.read()
-
-
-def cpu_time(server):
-    """Of the server and its workers."""
-    return sum(sum(each.cpu_times()[:2]) for each in (server, *server.children(recursive=True)))
